@@ -1,30 +1,47 @@
 import argparse
-import time
+import compileall
+import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from benchmarks import timings
 from benchmarks.installation import Installation
-
-BENCHMARKS = {"labelling": timings.labelling, "reporting": timings.reporting, "load": timings.load}
+from benchmarks.load import run_load
+from benchmarks.side_by_side import EVENTS, run_contest
+from benchmarks.sweep import run_sweeps
+from benchmarks.workload import SHAPES
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description="Time Demur through its command and its server.")
-    parser.add_argument("--items", type=int, nargs="+", default=[1_000, 100_000])
-    parser.add_argument("--only", choices=list(BENCHMARKS))
-    parser.add_argument(
-        "--database", default="", metavar="URL", help="an empty PostgreSQL database"
+    parser.add_argument("benchmark", nargs="?", default="peers", choices=["peers", "sweep", "load"])
+    parser.add_argument("--database", default="", metavar="URL", help="an empty one, on PostgreSQL")
+    peers = parser.add_argument_group("peers: beside Label Studio and Potato")
+    peers.add_argument("--only", nargs="+", default=list(EVENTS), choices=list(EVENTS))
+    peers.add_argument(
+        "--environments",
+        type=Path,
+        default=Path(sys.prefix, "peers"),
+        metavar="FOLDER",
+        help="where the peers are installed",
     )
+    sweep = parser.add_argument_group("sweep: every page, endpoint and command")
+    sweep.add_argument("--items", type=int, nargs="+", default=[1_000, 100_000])
+    sweep.add_argument("--shape", default="crowd", choices=list(SHAPES))
     options = parser.parse_args()
-    with TemporaryDirectory(prefix="demur-benchmark-") as home:
-        site = Installation(Path(home), DEMUR_DATABASE_URL=options.database)
-        started = time.perf_counter()
+    # As an installed package is, and as the peers are.
+    for package in ("demur", "annotation", "adjudication", "exports"):
+        compileall.compile_dir(Path(__file__).parents[1] / package, quiet=1)
+    with TemporaryDirectory(prefix="demur-benchmark-") as name:
+        if options.benchmark == "peers":
+            sys.exit(
+                not run_contest(Path(name), options.environments, options.only, options.database)
+            )
+        site = Installation(Path(name), DEMUR_DATABASE_URL=options.database)
         with site.serving():
-            print(f"{'first start':<58}{time.perf_counter() - started:.2f} s")
-            for name in [options.only] if options.only else ["labelling", "reporting"]:
-                for what, figure in BENCHMARKS[name](site, options.items):
-                    print(f"{what:<58}{figure}", flush=True)
+            if options.benchmark == "load":
+                run_load(site)
+            else:
+                run_sweeps(site, SHAPES[options.shape], options.items)
 
 
 if __name__ == "__main__":

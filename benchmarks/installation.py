@@ -9,14 +9,16 @@ import sys
 import time
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 import requests
 
+from benchmarks.workload import RATIONALE
+
 PASSWORD = "a throwaway pass phrase"
-START_SECONDS = 60
+START_SECONDS = 900  # a peer takes minutes to load a large file
 
 
 class Installation:
@@ -52,12 +54,7 @@ class Installation:
         self.home.mkdir(parents=True, exist_ok=True)
         with self.log_path.open("a") as log:
             server = self.start(*arguments, "--port", port, stdout=log, stderr=log)
-        deadline = time.monotonic() + START_SECONDS
-        while not self._is_ready():
-            if server.poll() is not None or time.monotonic() > deadline:
-                server.kill()
-                raise RuntimeError(f"The server did not start:\n{self.log[-2000:]}")
-            time.sleep(0.05)
+        await_page(server, f"{self.url}/sign-in/", self.log_path)
         return server
 
     @contextmanager
@@ -71,11 +68,29 @@ class Installation:
             server.terminate()
             server.wait()
 
-    def _is_ready(self) -> bool:
-        try:
-            return new_session().get(f"{self.url}/healthz", timeout=10).ok
-        except requests.ConnectionError:
-            return False
+    def administrator(self) -> requests.Session:
+        """Use the link that the first start prints."""
+        return signed_in_at(re.findall(r"http\S+/link/\S+", self.log)[-1], username="lead")
+
+    def api(self, slug: str) -> str:
+        return f"{self.url}/api/v1/campaigns/{slug}/"
+
+    def create(self, lead: requests.Session, slug: str) -> None:
+        lead.post(f"{self.url}/api/v1/campaigns/", json={"slug": slug}).raise_for_status()
+
+    def upload(self, lead: requests.Session, slug: str, file: Path, **options: Any) -> None:
+        """Import through the API, and wait until the worker is done."""
+        with file.open("rb") as content:
+            form = {"options": json.dumps(options)}
+            batch = lead.post(f"{self.api(slug)}imports/", form, files={"files": content}).json()
+        self.await_import(lead, slug, batch["id"])
+
+    def await_import(self, lead: requests.Session, slug: str, number: int) -> None:
+        address = f"{self.api(slug)}imports/{number}/"
+        while (batch := lead.get(address).json())["state"].endswith("ing"):
+            time.sleep(0.1)
+        if batch["state"] == "failed":
+            raise RuntimeError(batch["job"]["error"])
 
     def join(self, slug: str, name: str, *roles: str) -> requests.Session:
         """Invite someone, and accept as their browser would."""
@@ -90,26 +105,55 @@ class Installation:
         session.headers["Authorization"] = f"Bearer {token}"
         return session
 
-    def team(self, slug: str, lead: requests.Session, size: int) -> list[requests.Session]:
+    def team(
+        self, slug: str, lead: requests.Session, size: int, name: str = "p"
+    ) -> list[requests.Session]:
         def invite(number: int) -> requests.Session:
-            invited = lead.post(
-                f"{self.url}/api/v1/campaigns/{slug}/invitations/", json={"user": f"p{number}"}
-            )
+            invited = lead.post(f"{self.api(slug)}invitations/", json={"user": f"{name}{number}"})
             return self.accept(slug, invited.json()["link"])
 
         with ThreadPoolExecutor(2) as pool:
             return list(pool.map(invite, range(size)))
 
     def accept(self, slug: str, link: str) -> requests.Session:
-        session = new_session()
-        session.get(link).raise_for_status()
-        form = {"password": PASSWORD, "csrfmiddlewaretoken": session.cookies["csrftoken"]}
-        session.post(link, form, allow_redirects=False).raise_for_status()
-        session.headers["X-CSRFToken"] = session.cookies["csrftoken"]
-        session.patch(
-            f"{self.url}/api/v1/campaigns/{slug}/preferences/", json={"accept_notice": True}
-        )
+        session = signed_in_at(link)
+        session.patch(f"{self.api(slug)}preferences/", json={"accept_notice": True})
         return session
+
+
+def signed_in_at(link: str, **fields: str) -> requests.Session:
+    """Set a password at a single-use link."""
+    session = new_session()
+    session.get(link).raise_for_status()
+    form = {"password": PASSWORD, "csrfmiddlewaretoken": session.cookies["csrftoken"], **fields}
+    session.post(link, form, allow_redirects=False).raise_for_status()
+    session.headers["X-CSRFToken"] = session.cookies["csrftoken"]
+    return session
+
+
+def await_page(server: "subprocess.Popen[Any]", address: str, log: Path) -> None:
+    deadline = time.monotonic() + START_SECONDS
+    while server.poll() is None and time.monotonic() < deadline:
+        with suppress(requests.ConnectionError):
+            if new_session().get(address, timeout=START_SECONDS).ok:
+                return
+        time.sleep(0.05)
+    server.kill()
+    raise RuntimeError(f"The server did not start:\n{log.read_text()[-2000:]}")
+
+
+def download(session: requests.Session, address: str) -> int:
+    """Its size in bytes."""
+    with session.get(address, stream=True) as response:
+        response.raise_for_status()
+        return sum(map(len, response.iter_content(1 << 20)))
+
+
+def finished_page(session: requests.Session, address: str) -> None:
+    """Ask again for as long as it is being measured, as the page itself does."""
+    while (response := session.get(address)).status_code == 202:
+        time.sleep(0.25)
+    response.raise_for_status()
 
 
 def free_port() -> int:
@@ -137,7 +181,7 @@ class PageLabeller:
 
     def label(self, outcome: str) -> float:
         """Seconds from sending a label to having the next item."""
-        form = {"assignment": self.assignment, "outcome": outcome, "rationale": "It declines."}
+        form = {"assignment": self.assignment, "outcome": outcome, "rationale": RATIONALE}
         started = time.perf_counter()
         self._show(self.session.post(self.url, form, headers={"HX-Request": "true"}))
         return time.perf_counter() - started
