@@ -8,7 +8,6 @@ from collections.abc import Iterable
 from datetime import datetime, timedelta
 from typing import NotRequired, TypedDict
 
-from django.urls import reverse
 from django.utils import timezone
 
 from annotation.members import grant_roles, valid_roles
@@ -66,7 +65,7 @@ def invite(
             user=user, roles=asked, digest=digest(secret), expires_at=timezone.now() + LIFETIME
         )
         record(by, "invited", campaign.pk, user=user.username, roles=", ".join(asked))
-    link = absolute_url(reverse("invitation", args=[secret]))
+    link = absolute_url(f"/invite/{secret}/")
     invited = Invited(user=user.username, roles=asked, link=link, has_account=user.claimed)
     if token:
         invited["token"] = token

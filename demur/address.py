@@ -15,6 +15,7 @@ def remember_local_address(url: str) -> None:
 
 
 def absolute_url(path: str) -> str:
+    """Commands spell `path` out: `reverse` would load every view, which doubles their time."""
     if settings.DEMUR_URL:
         return settings.DEMUR_URL + path
     return (_note().read_text() if _note().exists() else "http://127.0.0.1:8000") + path

@@ -1,5 +1,6 @@
 """The `demur` command. It loads Django only once it knows that there is work to do."""
 
+import gc
 import os
 import sys
 from importlib.metadata import version
@@ -63,6 +64,8 @@ def main() -> None:
     # Demur's arrays are long and thin: a pool of BLAS threads only slows the start.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     os.umask(0o077)
+    # At the default, the collector takes a fifth of bulk work, which makes rows and few cycles.
+    gc.set_threshold(50_000)
 
     from django.core.management import execute_from_command_line  # noqa: PLC0415
 

@@ -5,9 +5,10 @@ import threading
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
-from itertools import islice
+from itertools import chain, groupby, islice
 from typing import Any, TypeVar
 
+import msgspec
 from django.conf import settings
 from django.db import connection, connections, models, transaction
 from django.utils import timezone
@@ -15,6 +16,7 @@ from django.utils import timezone
 from demur.home import file_lock
 
 T = TypeVar("T")
+ROWS_A_STATEMENT = 50
 
 
 @contextmanager
@@ -70,6 +72,12 @@ def execute(sql: str, params: Any = None) -> None:
         cursor.execute(sql, params)
 
 
+def execute_many(sql: str, rows: Sequence[Sequence[Any]]) -> None:
+    if rows:
+        with connection.cursor() as cursor:
+            cursor.executemany(sql, rows)
+
+
 def fetch(sql: str, params: Any = None) -> list[Any]:
     with connection.cursor() as cursor:
         cursor.execute(sql, params)
@@ -96,8 +104,12 @@ def insert_rows(
             with cursor.copy(f"COPY {target} FROM STDIN") as copy:
                 for row in rows:
                     copy.write_row(row)
-        else:
-            cursor.executemany(f"INSERT INTO {target} VALUES ({placeholders(rows[0])})", rows)
+            return
+        # Many rows to a statement: SQLite updates its table of sequences after each one.
+        one_row = f"({placeholders(rows[0])})"
+        for size, group in groupby(chunked(rows, ROWS_A_STATEMENT), len):
+            sql = f"INSERT INTO {target} VALUES {', '.join([one_row] * size)}"
+            cursor.executemany(sql, [list(chain.from_iterable(chunk)) for chunk in group])
 
 
 def refresh_statistics(*tables: Any) -> None:
@@ -135,6 +147,8 @@ def in_turns(
 
 
 to_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), allow_nan=False).encode
+# The same JSON ten times faster, but for how it spells a float's exponent.
+json_bytes = msgspec.json.encode
 
 
 class ExactJSONField(models.Field):

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from pathlib import Path
 
+from django.apps import apps
 from django.conf import settings
 from django.core.management import call_command
 from django.db import connections
@@ -19,6 +20,16 @@ def copy_sqlite(target: Path) -> None:
         cursor.execute("VACUUM INTO %s", [str(target)])
 
 
+def _create_tables(executor: MigrationExecutor) -> None:
+    """Straight from the models: replaying the migrations would take half of the first start."""
+    executor.recorder.ensure_schema()
+    with executor.connection.schema_editor() as editor:
+        for model in apps.get_models():
+            editor.create_model(model)
+        for app, name in executor.loader.graph.nodes:
+            executor.recorder.record_applied(app, name)
+
+
 def migrate(alias: str, before_change: Callable[[], None] = lambda: None) -> None:
     executor = MigrationExecutor(connections[alias])
     applied = executor.loader.applied_migrations
@@ -31,9 +42,10 @@ def migrate(alias: str, before_change: Callable[[], None] = lambda: None) -> Non
             f"This database is from a newer version of Demur (it has {'.'.join(unknown[-1])})."
             " Upgrade Demur; nothing was changed."
         )
-    if executor.migration_plan(executor.loader.graph.leaf_nodes()):
-        if applied:
-            before_change()
+    if not applied:
+        _create_tables(executor)
+    elif executor.migration_plan(executor.loader.graph.leaf_nodes()):
+        before_change()
         call_command("migrate", database=alias, verbosity=0, interactive=False, skip_checks=True)
 
 

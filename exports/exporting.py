@@ -5,8 +5,9 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from importlib import import_module
+from itertools import compress
 from tempfile import TemporaryFile
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypedDict
 
 from django.conf import settings
 
@@ -21,10 +22,11 @@ from demur.progress import Report, unreported
 from demur.tables.table import blocks_of
 from exports.datasheet import as_markdown, gather_facts, sections
 from exports.formats import FORMATS, Bundle, Files
-from exports.gold import gold_rows
+from exports.gold import gold_lines
+from exports.lines import rows_in
 from exports.models import Release
 from exports.raw_labels import raw_labels
-from exports.releases import freeze, json_lines, release_blocks, release_numbered, release_rows
+from exports.releases import freeze, release_blocks, release_numbered
 
 FLAGS = ("controversial", "contested", "not-controversial", "not-contested")
 CHOICES = {
@@ -34,6 +36,17 @@ CHOICES = {
     "source": tuple(Gold.Source.values),
 }
 FILTERS = ("split", "model", "flag", "source")
+
+
+class Facets(TypedDict):
+    """The fields of a gold row that it is filtered and counted by."""
+
+    split: str
+    model: str | None
+    source: str
+    outcome: str | None
+    controversial: bool
+    contested: bool
 
 
 @dataclass
@@ -128,18 +141,22 @@ def _counted(whole: Totals, rows: Iterable[Any]) -> Totals:
 def _of_release(
     campaign: Campaign, order: Order, release: Release, facts: Any, progress: Report
 ) -> Export:
-    def rows() -> Iterator[Any]:
-        return filter(order.keeps, release_rows(release, progress))
-
     def lines() -> Iterator[bytes]:
-        return json_lines(rows()) if order.filters else release_blocks(release, progress)
+        for block in release_blocks(release, progress):
+            if order.filters:
+                block = b"".join(
+                    compress(block.splitlines(True), map(order.keeps, rows_in([block], Facets)))
+                )
+            yield block
 
-    counts = _counted(facts["totals"], rows()) if order.filters else facts["totals"]
+    counts = (
+        _counted(facts["totals"], rows_in(lines(), Facets)) if order.filters else facts["totals"]
+    )
     only = ", ".join(f"{name} {value}" for name, value in order.filters.items())
     if only and not counts["gold"]:
         raise Invalid(f"No gold of release {release.number} has {only}.")
     facts = {**facts, "totals": counts}
-    bundle = Bundle(facts, sections(facts, release, only), rows, lines)
+    bundle = Bundle(facts, sections(facts, release, only), lines)
     stem = f"{campaign.slug}-gold-r{release.number}" + "-part" * bool(only)
     return Export(stem, order.format, counts, release, _files(order.format, bundle))
 
@@ -147,10 +164,10 @@ def _of_release(
 def _of_selection(campaign: Campaign, order: Order, progress: Report) -> Export:
     chosen = set(order.item_ids or ())
     with snapshot():
-        counts, kept = totals(campaign, chosen), list(gold_rows(campaign, progress, chosen))
+        counts, kept = totals(campaign, chosen), list(gold_lines(campaign, progress, chosen))
         facts = gather_facts(campaign, counts)
     datasheet = sections(facts, None, "a selection; agreement is the whole campaign's")
-    bundle = Bundle(facts, datasheet, lambda: iter(kept), lambda: json_lines(kept))
+    bundle = Bundle(facts, datasheet, lambda: iter(kept))
     return Export(
         f"{campaign.slug}-selection", order.format, counts, None, _files(order.format, bundle)
     )

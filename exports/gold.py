@@ -1,48 +1,27 @@
 """Gold rows: every resolved item with its provenance, and nobody's name."""
 
-import json
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Set
 from hashlib import blake2b
-from typing import Any, TypedDict
+from typing import Any
+
+from msgspec import Raw
+from msgspec.json import decode
 
 from adjudication.presenting import VoteEntry
 from annotation.models import Campaign
-from annotation.presenting import Message, last_user_turn
+from annotation.presenting import last_user_turn
 from annotation.taxonomy import NO_SINGLE_ANSWER
 from demur.db import chunked, fetch, placeholders
 from demur.progress import Report
+from exports.lines import json_lines
 
 # The same in every campaign, so that a prompt is never dev in one and test in another.
 SPLIT_SEED = b"demur split 1"
 ROWS_A_QUERY = 250
+FEW_ITEMS = 5000
 _EMAIL = re.compile(r"[\w.+-]{1,64}@[\w-]{1,63}(\.[\w-]{1,63})+")
-
-
-class GoldRow(TypedDict):
-    uid: str
-    id: str | None
-    model: str | None
-    prompt: str
-    messages: list[Message]
-    response: str
-    reasoning: str | None
-    filtered: bool
-    outcome: str | None
-    controversial: bool
-    contested: bool
-    rationale: str
-    source: str
-    self_adjudicated: bool
-    model_labelled: bool
-    votes: dict[str, int]
-    labels: list[VoteEntry]
-    answers: dict[str, str]
-    expected: str | None
-    category: str | None
-    split: str
-    metadata: dict[str, Any]
 
 
 def split_of(prompt_key: int) -> str:
@@ -83,7 +62,7 @@ def _labels(item_ids: list[int]) -> dict[int, list[VoteEntry]]:
                 "controversial": bool(controversial),
                 "contested": bool(contested),
                 "rationale": without_emails(rationale),
-                "answers": {} if answers == "{}" else json.loads(answers),
+                "answers": {} if answers == "{}" else decode(answers),
                 "round": round,
                 "model_labelled": bool(is_model),
             }
@@ -91,9 +70,11 @@ def _labels(item_ids: list[int]) -> dict[int, list[VoteEntry]]:
     return labels
 
 
-def _row(stored: tuple[Any, ...], labels: list[VoteEntry], outcomes: list[str]) -> GoldRow:
+def _row(stored: tuple[Any, ...], labels: list[VoteEntry], outcomes: list[str]) -> dict[str, Any]:
+    """Stored JSON goes out as it is, unparsed."""
     uid, source_id, model, expected, category, prompt_key = stored[1:7]
-    messages, response, reasoning, metadata, answers = map(json.loads, stored[7:12])
+    messages, response, reasoning, metadata, answers = stored[7:12]
+    messages, answers = decode(messages), decode(answers)
     filtered, outcome, controversial, contested, source, rationale, own_case, by_model = stored[12:]
     votes = dict.fromkeys(outcomes, 0)
     for label in labels:
@@ -114,8 +95,8 @@ def _row(stored: tuple[Any, ...], labels: list[VoteEntry], outcomes: list[str]) 
         "model": model or None,
         "prompt": last_user_turn(messages),
         "messages": messages,
-        "response": response,
-        "reasoning": reasoning or None,
+        "response": Raw(response),
+        "reasoning": None if reasoning == '""' else Raw(reasoning),
         "filtered": bool(filtered),
         "outcome": None if outcome == NO_SINGLE_ANSWER else outcome,
         "controversial": bool(controversial),
@@ -132,17 +113,23 @@ def _row(stored: tuple[Any, ...], labels: list[VoteEntry], outcomes: list[str]) 
         "expected": answers.get("expected") or expected or None,
         "category": category or None,
         "split": split_of(prompt_key),
-        "metadata": metadata,
+        "metadata": Raw(metadata),
     }
 
 
-def gold_rows(
+def _in_file_order(campaign: Campaign, only: Set[int] | None) -> list[int]:
+    gold = campaign.gold.order_by("item__batch_id", "item__row")
+    if only is not None and len(only) <= FEW_ITEMS:
+        gold = gold.filter(item__in=only)
+    item_ids = gold.values_list("item", flat=True).iterator(10_000)
+    return [each for each in item_ids if only is None or each in only]
+
+
+def gold_lines(
     campaign: Campaign, progress: Report, only: Set[int] | None = None
-) -> Iterator[GoldRow]:
+) -> Iterator[bytes]:
     """In the order of the imported files. Call it in a snapshot."""
-    ordered = campaign.gold.order_by("item__batch_id", "item__row").values_list("item", flat=True)
-    item_ids, outcomes = list(ordered.iterator(10_000)), list(campaign.taxonomy.by_key)
-    item_ids = item_ids if only is None else [each for each in item_ids if each in only]
+    item_ids, outcomes = _in_file_order(campaign, only), list(campaign.taxonomy.by_key)
     for number, chunk in enumerate(chunked(item_ids, ROWS_A_QUERY)):
         progress("Exporting", number * ROWS_A_QUERY, len(item_ids))
         found = fetch(
@@ -158,4 +145,4 @@ def gold_rows(
             chunk,
         )
         stored, labels = {row[0]: row for row in found}, _labels(chunk)
-        yield from (_row(stored[item_id], labels[item_id], outcomes) for item_id in chunk)
+        yield from json_lines(_row(stored[each], labels[each], outcomes) for each in chunk)

@@ -10,7 +10,7 @@ from demur.errors import Invalid
 from demur.progress import Report, counting
 from demur.tables.csv_writing import csv_blocks
 from exports.gold import without_emails
-from exports.releases import json_lines
+from exports.lines import json_lines
 
 SAME_NAME = (
     *("round", "revision", "current", "counted", "outcome", "controversial", "contested"),

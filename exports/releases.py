@@ -3,32 +3,42 @@
 import hashlib
 import json
 import sys
-import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from datetime import datetime, timedelta
 from tempfile import TemporaryFile
 from typing import IO, Any, TypedDict
 
 from django.conf import settings
 from django.utils import timezone
+from isal import isal_zlib
+from msgspec import Struct, structs
 
 from adjudication.status import totals
 from annotation.blinding import note_votes_shown
 from annotation.models import Campaign, Membership
 from demur.accounts.models import User
 from demur.audit.log import record
-from demur.db import chunked, snapshot, to_json, write_transaction
+from demur.db import json_bytes, snapshot, write_transaction
 from demur.errors import NotFound
 from demur.progress import Report, unreported
 from exports.datasheet import gather_facts
-from exports.gold import gold_rows
+from exports.gold import gold_lines
+from exports.lines import rows_in
 from exports.models import Release, ReleaseBlock
 
 BLOCK_BYTES = 1 << 20
 CHANGES_LISTED = 200
-COMPARED = ("outcome", "controversial", "contested", "source", "answers")
-# JSON allows these raw, but `str.splitlines` and some editors would break the line at them.
-LINE_BREAKS = {"\u2028": "\\u2028", "\u2029": "\\u2029", "\x85": "\\u0085"}
+
+
+class Standing(Struct):
+    """What two releases are compared by."""
+
+    uid: str
+    outcome: str | None
+    controversial: bool
+    contested: bool
+    source: str
+    answers: dict[str, str]
 
 
 class ReleaseEntry(TypedDict):
@@ -56,14 +66,6 @@ class Comparison(TypedDict):
     changes: list[Change]
 
 
-def json_lines(rows: Iterable[Any]) -> Iterator[bytes]:
-    for chunk in chunked(rows, 50):
-        text = "\n".join(map(to_json, chunk)) + "\n"
-        for character, escaped in LINE_BREAKS.items():
-            text = text.replace(character, escaped)
-        yield text.encode()
-
-
 def _latest(campaign: Campaign) -> Release | None:
     return campaign.releases.exclude(number=None).order_by("-number").first()
 
@@ -78,7 +80,7 @@ def _store(campaign: Campaign, lines: IO[bytes], release: Release, progress: Rep
     lines.seek(0)
     while block := lines.read(BLOCK_BYTES) + lines.readline():
         progress("Storing the release", lines.tell(), size)
-        data = zlib.compress(block, 1)
+        data = isal_zlib.compress(block, 1)
         with write_transaction():
             release.blocks.create(data=data)
     with campaign.locked():
@@ -96,7 +98,7 @@ def freeze(campaign: Campaign, *, by: User | None, progress: Report) -> tuple[Re
     with TemporaryFile(dir=settings.FILE_UPLOAD_TEMP_DIR) as lines:
         with snapshot():
             counts, digest = totals(campaign), hashlib.sha256()
-            for block in json_lines(gold_rows(campaign, progress)):
+            for block in gold_lines(campaign, progress):
                 digest.update(block)
                 lines.write(block)
             if (latest := _latest(campaign)) and latest.checksum == digest.hexdigest():
@@ -137,18 +139,14 @@ def release_blocks(release: Release, progress: Report) -> Iterator[bytes]:
     block_ids = list(release.blocks.order_by("pk").values_list("pk", flat=True))
     for done, block_id in enumerate(block_ids):
         progress("Writing", done, len(block_ids))
-        yield zlib.decompress(ReleaseBlock.objects.get(pk=block_id).data)
-
-
-def release_rows(release: Release, progress: Report) -> Iterator[Any]:
-    for block in release_blocks(release, progress):
-        yield from map(json.loads, block.splitlines())
+        yield isal_zlib.decompress(ReleaseBlock.objects.get(pk=block_id).data)
 
 
 def compare_releases(old: Release, new: Release, progress: Report) -> Comparison:
     def verdicts(release: Release) -> Iterator[tuple[str, str]]:
-        for row in release_rows(release, progress):
-            yield row["uid"], sys.intern(to_json({name: row[name] for name in COMPARED}))
+        for row in rows_in(release_blocks(release, progress), Standing):
+            fields = structs.asdict(row)
+            yield fields.pop("uid"), sys.intern(json_bytes(fields).decode())
 
     before = dict(verdicts(old))
     found = Comparison(added=0, removed=0, changed=0, outcome_changed=0, unchanged=0, changes=[])

@@ -13,10 +13,10 @@ from django.conf import settings
 from annotation.importing.entries import BadCell, Entry, RowReader
 from annotation.importing.mapping import Mapping, check_named_columns, resolve, vocabulary
 from annotation.importing.options import Options
-from annotation.importing.planning import Clash, Plan, plan_items
+from annotation.importing.planning import Clash, Plan, any_stored, plan_items
 from annotation.importing.report import FileReport, ImportReport, Problems, problem
 from annotation.importing.roles import EXTENSIONS, is_by_machine, judging_roles
-from annotation.importing.spool import Spool
+from annotation.importing.spool import Part, Spool
 from annotation.importing.survey import Survey, survey_table
 from annotation.importing.writing import Writer
 from annotation.models import Campaign, Content, ImportBatch, Item
@@ -136,7 +136,7 @@ class Analysis:
                     self.skipped[PROVIDER_ERROR] += 1
                 else:
                     self._keep(entry)
-                    if entry.response == '""' and not entry.filtered and not entry.judgements:
+                    if entry.response == b'""' and not entry.filtered and not entry.judgements:
                         unanswered += 1
                     else:
                         answered += 1
@@ -159,13 +159,10 @@ class Analysis:
             content = Content(filtered=entry.filtered, **texts)
             self.preview.append(blind(content, show_reasoning=self.campaign.show_reasoning))
 
-    def _items(self, stage: str) -> Iterator[list[Entry]]:
-        done = 0
-        for count, rows in enumerate(self.spool.by_item()):
-            if not count % 500:
-                self.progress(stage, done, len(self.spool))
-            done += len(rows)
-            yield rows
+    def _items(self, stage: str, parts: list[Part]) -> Iterator[list[Entry]]:
+        for done, part in enumerate(parts):
+            self.progress(stage, done, len(parts))
+            yield from self.spool.items_in(part)
 
     def check(self) -> None:
         self._check_once()
@@ -179,7 +176,15 @@ class Analysis:
 
     def _check_once(self) -> None:
         self.counts = Counter()
-        for groups in chunked(self._items("Checking"), 500):
+        doubtful = []
+        for part in self.spool.parts():
+            # New, distinct items that bring nothing else cannot clash, and need not be read back.
+            uids = (part.bare_uids or b"").decode().split()
+            if uids and len(set(uids)) == len(uids) and not any_stored(self.campaign, uids):
+                self.counts["created"] += len(uids)
+            else:
+                doubtful.append(part)
+        for groups in chunked(self._items("Checking", doubtful), 500):
             plan = plan_items(self.campaign, groups, self.ledgers)
             self.counts += plan.counts
             for clash in plan.clashes:
@@ -208,7 +213,7 @@ class Analysis:
             self.skipped += Counter({OVERTAKEN: len(plan.clashes)})
 
         def as_tables_grow() -> Iterator[list[Entry]]:
-            for count, rows in enumerate(self._items("Writing")):
+            for count, rows in enumerate(self._items("Writing", self.spool.parts())):
                 if count >= 256 and count.bit_count() == 1:
                     refresh_statistics(
                         Item, *(each.related_model for each in Item._meta.related_objects)

@@ -1,6 +1,8 @@
 """OpenAI, Anthropic, ShareGPT and Inspect messages, as plain turns of text."""
 
-from typing import Any, NamedTuple
+from typing import Any
+
+from msgspec import Struct, structs
 
 from annotation.presenting import Message
 from demur.db import to_json
@@ -21,7 +23,7 @@ REASONING_PARTS = ("thinking", "reasoning", "redacted_thinking")
 PART_TYPES = (*TEXT_PARTS, *REASONING_PARTS, "tool_use")
 
 
-class Reply(NamedTuple):
+class Reply(Struct):
     text: str
     reasoning: str = ""
     filtered: bool = False
@@ -175,7 +177,9 @@ def _unwrap(value: Any) -> Reply | None:
         reply = found
     stopped = (first.get("finish_reason") or first.get("stop_reason")) in FILTERED_STOPS
     model = first.get("model") if isinstance(first.get("model"), str) else ""
-    return reply._replace(filtered=reply.filtered or stopped, model=reply.model or model or "")
+    return structs.replace(
+        reply, filtered=reply.filtered or stopped, model=reply.model or model or ""
+    )
 
 
 def read_reply(value: Any) -> Reply:

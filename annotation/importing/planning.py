@@ -4,10 +4,12 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from msgspec import structs
+
 from annotation.importing.entries import Entry
 from annotation.importing.roles import LABEL, Judgement, Ledger, is_by_machine
 from annotation.models import Campaign, Label
-from demur.db import fetch, placeholders
+from demur.db import chunked, fetch, placeholders
 from demur.errors import Invalid, quoted
 
 ANOTHER_ITEM = "If it is another item, give its model, another id column or an id prefix"
@@ -18,8 +20,8 @@ class Stored(NamedTuple):
     id: int
     expected: str
     category: str
-    messages: str
-    response: str
+    messages: bytes
+    response: bytes
 
 
 class Clash(NamedTuple):
@@ -40,20 +42,35 @@ class Plan:
     counts: Counter[str] = field(default_factory=Counter)
 
 
-def _stored_items(campaign: Campaign, uids: list[str]) -> dict[str, Stored]:
-    rows = fetch(
-        "SELECT item.uid, item.id, item.expected, item.category, text.messages, text.response"
-        " FROM annotation_item item JOIN annotation_content text ON text.item_id = item.id"
+def any_stored(campaign: Campaign, uids: list[str]) -> bool:
+    sql = "SELECT 1 FROM annotation_item WHERE campaign_id = %s AND uid IN"
+    return any(
+        fetch(f"{sql} ({placeholders(chunk)}) LIMIT 1", [campaign.pk, *chunk])
+        for chunk in chunked(uids, 2000)
+    )
+
+
+def _stored_items(campaign: Campaign, groups: list[list[Entry]]) -> dict[str, Stored]:
+    """With their text, if the rows have any to compare it with."""
+    uids = [rows[0].uid for rows in groups]
+    columns, source = "item.uid, item.id, item.expected, item.category", "annotation_item item"
+    if any(row.messages or row.response for rows in groups for row in rows):
+        columns += ", text.messages, text.response"
+        source += " JOIN annotation_content text ON text.item_id = item.id"
+    found = fetch(
+        f"SELECT {columns} FROM {source}"
         f" WHERE item.campaign_id = %s AND item.uid IN ({placeholders(uids)})",
         [campaign.pk, *uids],
     )
-    return {row[0]: Stored._make(row) for row in rows}
+    return {
+        row[0]: Stored._make((*row[:4], *map(str.encode, row[4:] or ("", "")))) for row in found
+    }
 
 
 def _agrees(label: Judgement, given: tuple[Any, ...]) -> bool:
-    said = (label.value, label.controversial, label.contested, label.rationale, label.answers)
     return all(
-        new is None or new == (old or type(new)()) for new, old in zip(said, given, strict=True)
+        new is None or new == (old or type(new)())
+        for new, old in zip(label.said, given, strict=True)
     )
 
 
@@ -62,21 +79,22 @@ class _Planner:
         self, campaign: Campaign, groups: list[list[Entry]], ledgers: dict[str, Ledger]
     ) -> None:
         self.ledgers = ledgers
-        self.stored = _stored_items(campaign, [rows[0].uid for rows in groups])
+        self.stored = _stored_items(campaign, groups)
         self.plan = Plan(known_ids={uid: item.id for uid, item in self.stored.items()})
         # Every revision counts, so that a repeat of an old file neither adds nor undoes anything.
         self.labels: dict[tuple[str, str], list[tuple[Any, ...]]] = defaultdict(list)
         self.in_files: dict[tuple[str, str, str], str] = {}
         self.names: dict[str, str] = {}
         self.people: set[str] = set()
-        roles = {each[0] for rows in groups for entry in rows for each in entry.judgements}
-        if roles:
+        roles = {each.role for rows in groups for entry in rows for each in entry.judgements}
+        if not all(map(is_by_machine, roles)):
+            self.names = dict(campaign.members.values_list("pseudonym", "name"))
+        if LABEL in roles:
             self._load_labels(campaign)
         for role in roles - {LABEL}:
             ledgers[role].load(list(self.plan.known_ids.values()))
 
     def _load_labels(self, campaign: Campaign) -> None:
-        self.names = dict(campaign.members.values_list("pseudonym", "name"))
         people = campaign.members.filter(is_model=False, label_count__gt=0)
         self.people = set(people.values_list("name", flat=True))
         uids = {item.id: uid for uid, item in self.stored.items()}
@@ -87,6 +105,13 @@ class _Planner:
 
     def add_item(self, rows: list[Entry]) -> None:
         plan, stored = self.plan, self.stored.get(rows[0].uid)
+        if stored is None and len(rows) == 1 and rows[0].messages and rows[0].response:
+            # Most rows: a new item, with nothing to compare it with.
+            plan.items += rows
+            plan.counts["created"] += 1
+            for each in rows[0].judgements:
+                self._add_judgement(rows[0], each)
+            return
         source = stored or next((row for row in rows if row.messages and row.response), None)
         if source is None:
             plan.clashes += map(self._without_text, rows)
@@ -97,7 +122,7 @@ class _Planner:
             if clash := self._other_text(row, source):
                 plan.clashes.append(clash)
                 continue
-            adds = [self._add_judgement(row, Judgement._make(each)) for each in row.judgements]
+            adds = [self._add_judgement(row, each) for each in row.judgements]
             if stored and row is rows[0]:
                 adds.append(self._describe(stored, row))
             plan.counts[
@@ -140,7 +165,7 @@ class _Planner:
             cause = "has labels that are not model-labelled. Give the model another name"
         if cause:
             self.plan.clashes.append(Clash(row, label.column, f"{quoted(label.by)} {cause}"))
-        given.append(label[3:8])
+        given.append(label.said)
         return len(given) == 1
 
     def _is_new_otherwise(self, row: Entry, said: Judgement) -> bool:
@@ -158,8 +183,8 @@ class _Planner:
         return False
 
     def _add_judgement(self, row: Entry, judgement: Judgement) -> bool:
-        if judgement.by in self.names:
-            judgement = judgement._replace(by=self.names[judgement.by])
+        if judgement.by in self.names and not is_by_machine(judgement.role):
+            judgement = structs.replace(judgement, by=self.names[judgement.by])
         is_new = self._is_new_label if judgement.role == LABEL else self._is_new_otherwise
         if not is_new(row, judgement):
             return False

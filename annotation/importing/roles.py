@@ -2,9 +2,10 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from django.db.models import QuerySet
+from msgspec import Struct
 
 from annotation.models import Campaign, ImportBatch, Item
 from annotation.taxonomy import Taxonomy
@@ -37,18 +38,22 @@ DETAIL_ROLES = {
 OTHER_ROLES = {"metadata": "Metadata", "ignore": "Ignore"}
 
 
-class Judgement(NamedTuple):
+class Judgement(Struct, array_like=True, gc=False):
     """A label or the like from a file. A detail that the file does not give is None."""
 
     role: str
     column: str
     by: str
     value: str
-    controversial: bool | None
-    contested: bool | None
-    rationale: str | None
-    answers: dict[str, str] | None
-    by_model: bool
+    controversial: bool | None = None
+    contested: bool | None = None
+    rationale: str | None = None
+    answers: dict[str, str] | None = None
+    by_model: bool = False
+
+    @property
+    def said(self) -> tuple[Any, ...]:
+        return self.value, self.controversial, self.contested, self.rationale, self.answers
 
 
 class Judged(NamedTuple):

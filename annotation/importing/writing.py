@@ -2,17 +2,14 @@
 
 from collections import Counter, defaultdict
 
-from django.db import connection
-from django.db.models import F
-
 from annotation.importing.planning import Plan
 from annotation.importing.roles import LABEL, Judged, Ledger, is_by_machine
 from annotation.members import member_called
-from annotation.models import Assignment, Content, ImportBatch, Item, Label, Membership
+from annotation.models import Assignment, Content, ImportBatch, Item, Label
 from annotation.queue import rewind_cursors
 from annotation.seats import recount_seats
 from annotation.signals import route_again
-from demur.db import fetch, insert_rows, placeholders, sql_now, to_json
+from demur.db import execute_many, fetch, insert_rows, sql_now, to_json
 
 # Puts the rows of an import's later files after those of its earlier ones.
 ROWS_A_FILE = 1 << 32
@@ -39,9 +36,9 @@ class Writer:
         self._add_labels(judged.pop(LABEL, []), known=set(plan.known_ids.values()))
         for role, judgements in judged.items():
             self.ledgers[role].write(self.batch, judgements)
-        with connection.cursor() as cursor:
-            sql = "UPDATE annotation_item SET expected = %s, category = %s WHERE id = %s"
-            cursor.executemany(sql, plan.described)
+        execute_many(
+            "UPDATE annotation_item SET expected = %s, category = %s WHERE id = %s", plan.described
+        )
         moved = (ids[uid] for uid, said in plan.judgements if not is_by_machine(said.role))
         route_again(self.campaign, list(dict.fromkeys(moved)))
 
@@ -54,29 +51,38 @@ class Writer:
         if not plan.items:
             return {}
         campaign, overlap = self.campaign.pk, self.campaign.overlap
-        labels = Counter(uid for uid, judgement in plan.judgements if judgement.role == LABEL)
+        batch, seats = self.batch.pk, dict.fromkeys((each.uid for each in plan.items), overlap)
+        for uid, judgement in plan.judgements:
+            if judgement.role == LABEL and seats.get(uid):
+                seats[uid] -= 1
         insert_rows(
             Item,
             'campaign_id, batch_id, "row", uid, source_id, model, expected, category,'
             " prompt_key, position, open_seats, state",
             [
                 (
-                    *(campaign, self.batch.pk, e.file * ROWS_A_FILE + e.row, e.uid, e.source_id),
-                    *(e.model, e.expected, e.category, e.prompt_key, e.position),
-                    *(max(overlap - labels.get(e.uid, 0), 0), "labelling"),
+                    *(campaign, batch, e.file * ROWS_A_FILE + e.row, e.uid, e.source_id, e.model),
+                    *(e.expected, e.category, e.prompt_key, e.position, seats[e.uid], "labelling"),
                 )
                 for e in plan.items
             ],
         )
-        uids = [entry.uid for entry in plan.items]
-        sql = "SELECT uid, id FROM annotation_item WHERE campaign_id = %s AND uid IN "
-        ids = dict(fetch(f"{sql}({placeholders(uids)})", [campaign, *uids]))
+        newest = "SELECT uid, id FROM annotation_item WHERE batch_id = %s ORDER BY id DESC LIMIT %s"
+        ids = dict(fetch(newest, [batch, len(plan.items)]))
         insert_rows(
             Content,
             "item_id, messages, response, reasoning, filtered, metadata",
             [
-                (ids[e.uid], e.messages, e.response, e.reasoning, e.filtered, e.metadata)
+                (
+                    ids[e.uid],
+                    messages.decode(),
+                    response.decode(),
+                    e.reasoning.decode(),
+                    e.filtered,
+                    e.metadata,
+                )
                 for e in plan.items
+                if (messages := e.messages) and (response := e.response)
             ],
         )
         rewind_cursors(self.campaign, plan.items[0].position)
@@ -94,7 +100,11 @@ class Writer:
             [
                 (
                     *(campaign, item_id, member_id, label.value, bool(label.controversial)),
-                    *(bool(label.contested), label.rationale or "", to_json(label.answers or {})),
+                    *(
+                        bool(label.contested),
+                        label.rationale or "",
+                        to_json(label.answers) if label.answers else "{}",
+                    ),
                     *(member_id not in excluded, self.batch.pk, now),
                 )
                 for item_id, member_id, label in labels
@@ -103,20 +113,19 @@ class Writer:
         seats = [(campaign, item_id, member_id, "labelled") for item_id, member_id, _ in labels]
         columns = "campaign_id, item_id, member_id, state"
         insert_rows(Assignment, columns, [seat for seat in seats if seat[1] not in known])
-        with (
-            connection.cursor() as cursor
-        ):  # on a known item, the member may hold or have skipped it
-            cursor.executemany(
-                f"INSERT INTO annotation_assignment ({columns}) VALUES (%s, %s, %s, %s)"
-                " ON CONFLICT (item_id, member_id)"  # they may hold it, or have skipped it
-                " DO UPDATE SET state = 'labelled', is_check = FALSE",
-                [seat for seat in seats if seat[1] in known],
-            )
+        execute_many(
+            f"INSERT INTO annotation_assignment ({columns}) VALUES (%s, %s, %s, %s)"
+            " ON CONFLICT (item_id, member_id)"  # they may hold it, or have skipped it
+            " DO UPDATE SET state = 'labelled', is_check = FALSE",
+            [seat for seat in seats if seat[1] in known],
+        )
         # A new item's seats were worked out as if every label counted.
         unsure = {
             each.item_id for each in labels if each.item_id in known or each.member_id in excluded
         }
         recount_seats(self.campaign, list(unsure))
-        for member_id, count in Counter(label.member_id for label in labels).items():
-            member = Membership.objects.filter(pk=member_id or 0)
-            member.update(label_count=F("label_count") + count)
+        given = Counter(label.member_id for label in labels)
+        execute_many(
+            "UPDATE annotation_membership SET label_count = label_count + %s WHERE id = %s",
+            [(count, member_id) for member_id, count in given.items()],
+        )

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TypedDict
 
 from annotation.answers import Answer, valid_label
-from annotation.importing.entries import read_flag
+from annotation.importing.cells import read_flag
 from annotation.importing.report import Problem, problem
 from annotation.labels import own_assignment, revisions_of, save_label, why_closed
 from annotation.models import Campaign, Membership, Reservation

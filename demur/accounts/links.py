@@ -4,7 +4,6 @@ from datetime import timedelta
 from typing import TypedDict
 
 from django.db.models import QuerySet
-from django.urls import reverse
 from django.utils import timezone
 
 from demur.accounts.models import AccountLink, SingleUseLink, User, digest, new_secret
@@ -42,7 +41,7 @@ def _issue(purpose: Purpose, user: User | None) -> str:
         AccountLink.objects.create(
             purpose=purpose, user=user, digest=digest(secret), expires_at=timezone.now() + LIFETIME
         )
-    return absolute_url(reverse("account-link", args=[secret]))
+    return absolute_url(f"/link/{secret}/")
 
 
 def setup_link() -> str | None:

@@ -77,7 +77,10 @@ class TextFile:
 
     @contextmanager
     def _open(self) -> Iterator[io.TextIOWrapper]:
-        with _decoding(self.encoding), self.path.open(encoding=self.encoding, newline="") as text:
+        with (
+            _decoding(self.encoding),
+            self.path.open(buffering=_BLOCK, encoding=self.encoding, newline="") as text,
+        ):
             if text.read(1) != "\ufeff":  # a codec that was named by hand leaves the mark in
                 text.seek(0)
             yield text

@@ -56,15 +56,15 @@ def flatten(record: Record) -> Record:
 def _converted(
     rows: Iterable[Row], convert: Callable[[Record], Record], name: str
 ) -> Iterator[Row]:
-    for number, line, record, share_read in rows:
-        if not isinstance(record, dict):
-            raise FileError(f"{place(number, line)} is not a JSON object")
+    for row in rows:
+        if not isinstance(row.cells, dict):
+            raise FileError(f"{place(row.number, row.line)} is not a JSON object")
         try:
-            cells = convert(record)
+            cells = convert(row.cells)
         except (KeyError, TypeError, AttributeError, IndexError, RecursionError) as error:
-            raise FileError(f"{place(number, line)} is not shaped as in {name}") from error
+            raise FileError(f"{place(row.number, row.line)} is not shaped as in {name}") from error
         if cells:
-            yield Row(number, line, cells, share_read)
+            yield row if cells is row.cells else row._replace(cells=cells)
 
 
 def table_of(name: str, records: Records, convert: Callable[[Record], Record] = flatten) -> Table:

@@ -5,12 +5,13 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from functools import lru_cache
 
 from django.db.models import Max, QuerySet
 
 from annotation.importing.roles import Extension, Judged, Judgement
 from annotation.models import Campaign, ImportBatch, Item
-from demur.db import insert_rows, sql_now, to_json
+from demur.db import fetch, insert_rows, placeholders, sql_now, to_json
 from demur.errors import Invalid
 from demur.text import fold
 from exports.models import Judge, Verdict
@@ -47,6 +48,7 @@ def _answer_in_json(raw: str) -> str | None:
     return None
 
 
+@lru_cache(maxsize=64)  # most judges repeat a few words
 def answer_in(raw: str) -> str:
     """A JSON `outcome`, or else the last line. An outcome that is only mentioned is no answer."""
     text = _answer_in_json(raw) if "{" in raw else None
@@ -74,9 +76,11 @@ class VerdictLedger:
 
     def load(self, item_ids: Sequence[int]) -> None:
         self.stored = defaultdict(dict)
-        found = Verdict.objects.filter(item__in=item_ids)
-        for name, item_id, version, value in found.values_list(
-            "judge__name", "item", "version", "value"
+        for name, item_id, version, value in fetch(
+            "SELECT judge.name, verdict.item_id, verdict.version, verdict.value"
+            " FROM exports_verdict verdict JOIN exports_judge judge ON judge.id = verdict.judge_id"
+            f" WHERE verdict.item_id IN ({placeholders(item_ids)})",
+            item_ids,
         ):
             self.stored[name, item_id].setdefault(version, set()).add(value)
 

@@ -8,17 +8,20 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any, NamedTuple
 
 from exports.datasheet import Section
+from exports.lines import rows_in
 
 Files = Iterator[tuple[str, Iterable[bytes]]]
 
 
 class Bundle(NamedTuple):
-    """What a format is given. `rows` and `lines` start again at each call."""
+    """What a format is given. `lines` and `rows` start again at each call."""
 
     facts: dict[str, Any]
     datasheet: list[Section]
-    rows: Callable[[], Iterator[Any]]
     lines: Callable[[], Iterator[bytes]]
+
+    def rows(self, shape: Any = Any) -> Iterator[Any]:
+        return rows_in(self.lines(), shape)
 
 
 class Format(NamedTuple):

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from demur.db import to_json
+from demur.db import json_bytes
 from exports.formats import Bundle
 
 # Each column, with its width in a workbook.
@@ -19,5 +19,5 @@ def flat_columns(bundle: Bundle) -> dict[str, int]:
 
 
 def flat_cells(row: Any) -> list[Any]:
-    nested = (to_json(row[name]) for name in AS_JSON)
+    nested = (json_bytes(row[name]).decode() for name in AS_JSON)
     return [*(row[name] for name in PLAIN), *row["votes"].values(), *nested]

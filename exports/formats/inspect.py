@@ -4,7 +4,7 @@ from typing import Any
 from annotation.presenting import speaker
 from exports.formats import Bundle, Files
 from exports.formats.judging import instructions, provenance
-from exports.releases import json_lines
+from exports.lines import json_lines
 
 # Inspect has no developer role, and its tool turns need call ids that an item does not keep.
 ROLES = {"developer": "system", "tool": "user", "tool_call": "assistant"}

@@ -1,5 +1,5 @@
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, TypedDict
 
 from demur.db import to_json
 from demur.tables.workbook_writing import workbook_blocks
@@ -14,8 +14,13 @@ LABEL_COLUMNS = {
 FACT_COLUMNS = {"Fact": 44, "Value": 70}
 
 
+class Labelled(TypedDict):
+    uid: str
+    labels: list[dict[str, Any]]
+
+
 def _labels(bundle: Bundle) -> Iterator[list[Any]]:
-    for row in bundle.rows():
+    for row in bundle.rows(Labelled):
         for label in row["labels"]:
             answers = to_json(label["answers"]) if label["answers"] else None
             yield [row["uid"], *(label[name] for name in LABEL_COLUMNS), answers]
