@@ -13,7 +13,7 @@ from adjudication.settling import load_ballots
 from annotation.answers import tidy_rationale
 from annotation.holds import DONE, WAITING, Idle, hold_on_anyone
 from annotation.models import Campaign, Item, Label, Membership, OptOut, Role
-from annotation.queue import lease_end
+from annotation.queue import COUNTED_AHEAD, lease_end
 from annotation.seats import set_state
 from demur.audit.log import record
 from demur.errors import Conflict, Invalid, NotFound, quoted
@@ -42,6 +42,12 @@ def barred(campaign: Campaign, member: Any, outer: Callable[[str], Any] = OuterR
 
 def cases_for(member: Membership) -> QuerySet[Case]:
     return open_cases(member.campaign).exclude(barred(member.campaign, member))
+
+
+def cases_left(member: Membership) -> int | None:
+    """None when they are too many to count after every decision."""
+    left = cases_for(member)[:COUNTED_AHEAD].count()
+    return left if left < COUNTED_AHEAD else None
 
 
 def case_on_offer(member: Membership, *, by_program: bool = False) -> Case | Idle:

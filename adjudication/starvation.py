@@ -89,9 +89,9 @@ def starved_items(campaign: Campaign) -> QuerySet[Item]:
 
 def starved_cases(campaign: Campaign) -> QuerySet[Case]:
     rule = barred(campaign, OuterRef("pk"), lambda field: OuterRef(OuterRef(field)))
-    return open_cases(campaign).exclude(
-        Exists(holders_of(campaign, Role.ADJUDICATOR).exclude(rule))
-    )
+    # By id, or each case would go through all of the campaign's members.
+    able = Membership.objects.filter(pk__in=[m.pk for m in holders_of(campaign, Role.ADJUDICATOR)])
+    return open_cases(campaign).exclude(Exists(able.exclude(rule)))
 
 
 def _entries(items: QuerySet[Item]) -> list[StarvedEntry]:
@@ -122,13 +122,16 @@ def _passes(cases: QuerySet[Case]) -> QuerySet[Review]:
 
 def describe_starvation(campaign: Campaign) -> Starvation:
     items, cases = starved_items(campaign), starved_cases(campaign)
+    item_count, case_count = items.count(), cases.count()
+    # Each further question would search the campaign again.
+    items, cases = items if item_count else items.none(), cases if case_count else cases.none()
     adjudicators = holders_of(campaign, Role.ADJUDICATOR)
     own = Label.objects.filter(item__in=cases.values("item"), member__in=adjudicators)
     return {
         "annotators": able_annotators(campaign).count(),
         "adjudicators": adjudicators.count(),
-        "item_count": items.count(),
-        "case_count": cases.count(),
+        "item_count": item_count,
+        "case_count": case_count,
         "skipped": _skips(campaign, items).exists(),
         "passed": _passes(cases).exists(),
         "own_cases_would_help": not campaign.allow_own_cases and own.exists(),

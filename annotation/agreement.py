@@ -14,6 +14,7 @@ from demur.stats.estimates import Estimate, Ints, difference, undefined
 from demur.stats.pairs import pair_agreements
 
 FIRM_FROM_ITEMS = 100
+PAIRS_SHOWN = 100
 FLAGS = ("controversial", "contested")
 # Krippendorff's conventional thresholds.
 RELIABLE, TENTATIVE = 0.8, 0.667

@@ -10,6 +10,7 @@ from django.contrib.auth.hashers import make_password
 from django.db.models import Q, QuerySet
 
 from annotation.importing.steps import folder_of, forget
+from annotation.measuring import measurements
 from annotation.models import Campaign, ImportBatch, Invitation, Item, Membership
 from annotation.seats import release_leases
 from demur.accounts.models import User
@@ -128,6 +129,7 @@ def erase_person(name: str, *, by: User | None) -> None:
         if user:
             _erase_account(user, scrubber)
         scrubber.scrub(Job.objects.exclude(error=""), "error", "(erased)")
+        measurements().delete()  # their results name people
         record(by, "person erased", campaigns=len(members))
 
 

@@ -2,16 +2,15 @@
 
 import json
 from collections.abc import Sequence
-from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
-from django.db import connection
 
 from annotation.models import Campaign
-from demur.db import fetch
+from demur.db import fetch_columns
 from demur.stats.agreement import Ratings
 from demur.stats.estimates import Ints
+from demur.stats.grouping import numbered_values
 
 SOURCE = """
     FROM annotation_label label JOIN annotation_item item ON item.id = label.item_id {joins}
@@ -46,13 +45,8 @@ def load_columns(campaign: Campaign, columns: Sequence[str], where: str, joins: 
         *("label.item_id", "item.prompt_key", "label.member_id"),
         *(f"CASE label.outcome {numbered} END", "COALESCE(label.guideline_version, 0)", *columns),
     ]
-    blocks = [np.empty((0, len(selected)), np.int64)]
-    with connection.cursor() as cursor:
-        source = SOURCE.format(joins=joins, where=where)
-        cursor.execute(f"SELECT {', '.join(selected)} {source}", [*keys, campaign.pk])
-        while rows := cursor.fetchmany(50_000):
-            blocks.append(np.array(rows, np.int64))
-    return np.concatenate(blocks)
+    found = fetch_columns(selected, SOURCE.format(joins=joins, where=where), [*keys, campaign.pk])
+    return np.array([np.array(values, np.int64) for values in found]).T
 
 
 def load_first_round(campaign: Campaign, where: str = FIRST_ROUND) -> Labels:
@@ -62,17 +56,16 @@ def load_first_round(campaign: Campaign, where: str = FIRST_ROUND) -> Labels:
 def load_answers(campaign: Campaign) -> dict[str, Labels]:
     """For each question, the first-round answers to it, with the choice as the outcome."""
     source = SOURCE.format(joins="", where=f"{FIRST_ROUND} AND label.answers <> '{{}}'")
-    rows = fetch(f"SELECT label.item_id, item.prompt_key, label.answers {source}", [campaign.pk])
-    parse = cache(json.loads)  # the same few combinations recur
-    found = {}
+    columns = "label.item_id", "item.prompt_key", "label.answers"
+    items, prompts, texts = fetch_columns(columns, source, [campaign.pk])
+    table = np.zeros((len(items), 5), np.int64)
+    table[:, 0], table[:, 1] = items, prompts
+    kinds, kind = numbered_values(texts)  # the same few combinations recur
+    found, given = {}, list(map(json.loads, kinds))
     for key, question in campaign.taxonomy.questions.items():
         numbers = {choice: number for number, choice in enumerate(question.choices)}
-        table = [
-            (item, prompt, 0, numbers[answers[key]], 0)
-            for item, prompt, text in rows
-            if key in (answers := parse(text))
-        ]
-        found[key] = Labels.of(np.array(table, np.int64).reshape(-1, 5))
+        table[:, 3] = np.array([numbers.get(each.get(key), -1) for each in given], np.int64)[kind]
+        found[key] = Labels.of(table[table[:, 3] >= 0])
     return found
 
 

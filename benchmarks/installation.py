@@ -7,6 +7,7 @@ import socket
 import subprocess
 import sys
 import time
+from collections import deque
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
@@ -142,18 +143,15 @@ def await_page(server: "subprocess.Popen[Any]", address: str, log: Path) -> None
     raise RuntimeError(f"The server did not start:\n{log.read_text()[-2000:]}")
 
 
-def download(session: requests.Session, address: str) -> int:
-    """Its size in bytes."""
-    with session.get(address, stream=True) as response:
-        response.raise_for_status()
-        return sum(map(len, response.iter_content(1 << 20)))
-
-
-def finished_page(session: requests.Session, address: str) -> None:
-    """Ask again for as long as it is being measured, as the page itself does."""
-    while (response := session.get(address)).status_code == 202:
-        time.sleep(0.25)
-    response.raise_for_status()
+def download(session: requests.Session, address: str) -> None:
+    """Asks again for as long as a page is being measured, as the page itself does."""
+    while True:
+        with session.get(address, stream=True) as response:
+            response.raise_for_status()
+            deque(response.iter_content(1 << 20), maxlen=0)
+        if response.status_code != 202:
+            return
+        time.sleep(0.4)
 
 
 def free_port() -> int:

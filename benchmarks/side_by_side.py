@@ -15,7 +15,7 @@ import krippendorff
 import numpy as np
 import requests
 
-from benchmarks.installation import Installation, finished_page
+from benchmarks.installation import Installation, download
 from benchmarks.measuring import duration, measured, spread, timed
 from benchmarks.tools import Labeller, asset_bytes, installed, label_studio, potato
 from benchmarks.tools.demur import Demur
@@ -168,7 +168,7 @@ class Contest:
         for items in (100_000, MILLION):
             slug = self.demur.load(items, labelled=True)[0]
             with measured(self.demur.server.pid) as cost:
-                finished_page(self.demur.lead, self.demur.page(slug, "agreement"))
+                download(self.demur.lead, self.demur.page(slug, "agreement"))
             if items == MILLION:
                 result, is_met = "", cost.seconds <= 15 and cost.megabytes <= 1000
             else:

@@ -4,6 +4,7 @@ import os
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import product
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -12,9 +13,11 @@ from django.apps import apps
 from django.conf import settings
 from django.core.management.color import no_style
 from django.db import DatabaseError, connection, connections, transaction
+from django.db.models import BinaryField, DateTimeField, JSONField, TextField
+from django.db.models.functions import Cast
 
 from demur.accounts.models import AccountLink
-from demur.db import chunked, execute, insert_rows, snapshot, write_transaction
+from demur.db import ExactJSONField, chunked, execute, insert_rows, snapshot, write_transaction
 from demur.errors import Conflict, Invalid
 from demur.progress import Report
 from demur.schema import copy_sqlite, migrate
@@ -22,6 +25,9 @@ from demur.schema import copy_sqlite, migrate
 FILE = "file"
 # Sessions and failed sign-ins are not worth keeping; Django makes the other two afresh.
 LEFT_OUT = ("sessions", "axes", "auth", "contenttypes")
+
+
+STORED_DIFFERENTLY = (BinaryField, DateTimeField, JSONField)
 
 
 def _models() -> list[Any]:
@@ -46,14 +52,18 @@ def _copy_rows(source: str, target: str, progress: Report) -> None:
     for done, model in enumerate(models):
         fields = model._meta.concrete_fields
         columns = ", ".join(into.ops.quote_name(field.column) for field in fields)
-        rows = model.objects.using(source).order_by("pk").values_list(*(f.attname for f in fields))
-        for chunk in chunked(rows.iterator(200), 200):
+        # JSON that is kept as text is copied as text.
+        selected = [
+            Cast(f.attname, TextField()) if isinstance(f, ExactJSONField) else f.attname
+            for f in fields
+        ]
+        differing = [(n, f) for n, f in enumerate(fields) if isinstance(f, STORED_DIFFERENTLY)]
+        rows = model.objects.using(source).order_by("pk").values_list(*selected)
+        for chunk in chunked(map(list, rows.iterator(200)), 200):
             progress("Copying", done, len(models))
-            ready = [
-                [f.get_db_prep_save(v, into) for f, v in zip(fields, row, strict=True)]
-                for row in chunk
-            ]
-            insert_rows(model, columns, ready, target)
+            for row, (place, field) in product(chunk, differing):
+                row[place] = field.get_db_prep_save(row[place], into)
+            insert_rows(model, columns, chunk, target)
 
 
 def back_up(path: Path, progress: Report) -> None:

@@ -43,10 +43,10 @@ def order_download(member: Membership, order: Order) -> Download:
         arguments = {"download_id": download.pk, "member_id": member.pk, "order": asdict(order)}
         download.job = create_job(write_download, None, "Exporting", **arguments)
         download.save()
+    # Measuring an item takes a twentieth of the time that exporting it does.
+    whole = campaign.items.count() * order.measures
     start(
-        download.job,
-        campaign.items.count() if order.item_ids is None else len(order.item_ids),
-        None,
+        download.job, whole if order.item_ids is None else len(order.item_ids) + whole // 20, None
     )
     return Download.objects.select_related("job").get(pk=download.pk)
 

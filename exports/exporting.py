@@ -14,6 +14,7 @@ from django.conf import settings
 from adjudication.models import Gold
 from adjudication.status import Totals, totals
 from annotation.blinding import note_gold_shown, note_votes_shown
+from annotation.campaigns import describe
 from annotation.models import Campaign, Membership
 from demur.audit.log import record
 from demur.db import snapshot
@@ -74,6 +75,11 @@ class Order:
     @property
     def filters(self) -> dict[str, str]:
         return {name: getattr(self, name) for name in FILTERS if getattr(self, name)}
+
+    @property
+    def measures(self) -> bool:
+        """Whether it goes through the whole campaign, as a datasheet's agreement does."""
+        return self.item_ids is None or self.format not in ("jsonl", "csv")
 
     def keeps(self, row: Any) -> bool:
         return all(
@@ -165,8 +171,9 @@ def _of_selection(campaign: Campaign, order: Order, progress: Report) -> Export:
     chosen = set(order.item_ids or ())
     with snapshot():
         counts, kept = totals(campaign, chosen), list(gold_lines(campaign, progress, chosen))
-        facts = gather_facts(campaign, counts)
-    datasheet = sections(facts, None, "a selection; agreement is the whole campaign's")
+        facts: Any = gather_facts(campaign, counts) if order.measures else describe(campaign)
+    only = "a selection; agreement is the whole campaign's"
+    datasheet = sections(facts, None, only) if order.measures else []
     bundle = Bundle(facts, datasheet, lambda: iter(kept))
     return Export(
         f"{campaign.slug}-selection", order.format, counts, None, _files(order.format, bundle)

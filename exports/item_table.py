@@ -1,15 +1,16 @@
 """Every item of a campaign with its gold, as columns, for scorecards and findings."""
 
-import json
-from functools import cache
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+from msgspec.json import decode
 
 from annotation.models import Campaign, Content
 from annotation.taxonomy import NO_SINGLE_ANSWER
-from demur.db import fetch
+from demur.db import fetch_columns
 from demur.errors import Invalid, listed, quoted
+from demur.stats.grouping import numbered_values
 from demur.tables.table import cell_text
 from demur.text import fold
 from exports.gold import split_of
@@ -27,9 +28,15 @@ _COLUMNS = {
     "model": ("item.model", object),
     "category": ("item.category", object),
     "expected": ("item.expected", object),
-    "outcome": ("gold.outcome", object),
+    "outcome": ("COALESCE(gold.outcome, '')", object),
     "answers": ("COALESCE(gold.answers, '{}')", object),
 }
+
+
+def _each(convert: Callable[[Any], Any], values: Any, kind: Any = object) -> Any:
+    """Converts each distinct value once, so that rows with equal values share one object."""
+    distinct, places = numbered_values(list(values))
+    return np.array(list(map(convert, distinct)), kind)[places]
 
 
 class ItemTable:
@@ -37,18 +44,18 @@ class ItemTable:
 
     def __init__(self, campaign: Campaign) -> None:
         self.campaign = campaign
-        rows = fetch(
-            f"SELECT {', '.join(sql for sql, _ in _COLUMNS.values())} FROM annotation_item item"
-            " LEFT JOIN adjudication_gold gold ON gold.item_id = item.id"
-            " WHERE item.campaign_id = %s"
-            " AND item.state NOT IN ('discarded', 'withdrawn') ORDER BY item.id",
+        columns = fetch_columns(
+            [sql for sql, _ in _COLUMNS.values()],
+            "FROM annotation_item item LEFT JOIN adjudication_gold gold ON gold.item_id = item.id"
+            " WHERE item.campaign_id = %s AND item.state NOT IN ('discarded', 'withdrawn')",
             [campaign.pk],
         )
-        values = zip(*rows, strict=True) if rows else [()] * len(_COLUMNS)
         found = {
-            name: np.array(column, _COLUMNS[name][1])
-            for name, column in zip(_COLUMNS, values, strict=True)
+            name: _each(str, values) if kind is object else np.array(values, kind)
+            for (name, (_, kind)), values in zip(_COLUMNS.items(), columns, strict=True)
         }
+        order = np.argsort(found["id"])
+        found = {name: column[order] for name, column in found.items()}
         self.id, self.prompt = found["id"], found["prompt"]
         self.batch, self.position = found["batch"], found["position"]
         self.controversial, self.contested = found["controversial"], found["contested"]
@@ -57,8 +64,8 @@ class ItemTable:
         numbers = {key: number for number, key in enumerate(campaign.taxonomy.by_key)}
         numbers |= {NO_SINGLE_ANSWER: NO_ANSWER}
         # The outcome's number in the taxonomy, or NO_GOLD or NO_ANSWER.
-        self.outcome = np.array([numbers.get(key, NO_GOLD) for key in found["outcome"]], np.int64)
-        self._answers = list(map(cache(json.loads), found["answers"]))
+        self.outcome = _each(lambda key: numbers.get(key, NO_GOLD), found["outcome"], np.int64)
+        self._answers = found["answers"]
         answered = self.answers_to("expected")
         self.imported_expected = found["expected"]
         self.expected = np.where(answered != "", answered, self.imported_expected)
@@ -71,7 +78,7 @@ class ItemTable:
         return len(self.id)
 
     def answers_to(self, question: str) -> Any:
-        return np.array([each.get(question, "") for each in self._answers], object)
+        return _each(lambda text: decode(text).get(question, ""), self._answers)
 
     def is_dev(self) -> Any:
         keys, place = np.unique(self.prompt, return_inverse=True)
@@ -79,26 +86,28 @@ class ItemTable:
 
     def places_of(self, item_ids: Any) -> tuple[Any, Any]:
         """Which of these ids are in the table, and the rows of those that are."""
-        present = np.isin(item_ids, self.id)
-        return present, np.searchsorted(self.id, np.asarray(item_ids)[present])
+        wanted = np.asarray(item_ids, np.int64)
+        present = np.isin(wanted, self.id)
+        return present, np.searchsorted(self.id, wanted[present])
 
     def field(self, name: str) -> Any:
         """`model`, `category`, `expected`, or a key of the metadata."""
         if name in ("model", "category", "expected"):
             return getattr(self, name)
-        sql = (
-            "SELECT item.id, text.metadata FROM annotation_item item"
-            " JOIN annotation_content text ON text.item_id = item.id WHERE item.campaign_id = %s"
+        item_ids, stored = fetch_columns(
+            ("item.id", "text.metadata"),
+            "FROM annotation_item item JOIN annotation_content text ON text.item_id = item.id"
+            " WHERE item.campaign_id = %s",
+            [self.campaign.pk],
         )
 
-        @cache
         def value_in(metadata: str) -> str:
             return next(
-                (cell_text(v) for k, v in json.loads(metadata).items() if fold(k) == fold(name)), ""
+                (cell_text(v) for k, v in decode(metadata).items() if fold(k) == fold(name)), ""
             )
 
-        stored = dict(fetch(sql, [self.campaign.pk]))
-        values = np.array([value_in(stored[item_id]) for item_id in self.id.tolist()], object)
+        values, (present, rows) = np.empty(len(self), object), self.places_of(item_ids)
+        values[rows] = _each(value_in, stored)[present]
         if not any(values):
             raise Invalid(
                 f"No item has {quoted(name)}. The fields are {listed(field_names(self.campaign))}."
@@ -111,12 +120,3 @@ def field_names(campaign: Campaign) -> list[str]:
     sample = list(campaign.items.order_by("uid").values_list("pk", flat=True)[:500])
     stored = Content.objects.filter(pk__in=sample).values_list("metadata", flat=True)
     return ["model", "category", *sorted({key for metadata in stored for key in metadata})]
-
-
-def grouped(rows: Any, *columns: Any) -> list[tuple[tuple[Any, ...], Any]]:
-    """Each combination of the columns' values among `rows`, in order, with its rows."""
-    groups: dict[tuple[Any, ...], list[int]] = {}
-    keys = zip(*(np.asarray(column)[rows].tolist() for column in columns), strict=True)
-    for key, row in zip(keys, rows.tolist(), strict=True):
-        groups.setdefault(key, []).append(row)
-    return [(key, np.array(groups[key])) for key in sorted(groups)]

@@ -3,7 +3,7 @@ from django.http import HttpRequest, HttpResponse
 from adjudication.cases import (
     case_in,
     case_on_offer,
-    cases_for,
+    cases_left,
     colleagues_for,
     comment_on,
     pass_case,
@@ -61,5 +61,5 @@ def adjudicate(request: HttpRequest, member: Membership) -> HttpResponse:
     colleagues = (
         colleagues_for(member, case_in(member.campaign, work["case"])) if "case" in work else []
     )
-    context = {"left": cases_for(member).count(), "colleagues": colleagues, "causes": CAUSES}
+    context = {"left": cases_left(member), "colleagues": colleagues, "causes": CAUSES}
     return page(request, member, TEMPLATE, work=work, **context)

@@ -11,13 +11,13 @@ from annotation.members import member_with_id
 from annotation.models import Membership, Role
 from annotation.practice import override_practice
 from annotation.rerouting import set_excluded
-from annotation.views.base import campaign_view, page
+from annotation.views.base import campaign_view, measured, page
 from demur.web import number_in
 
 
 @campaign_view(Role.MANAGER)
 def annotators(request: HttpRequest, member: Membership) -> HttpResponse:
-    people = annotator_quality(member.campaign)
+    people = measured(request, member, annotator_quality, member.campaign)
     checks = member.campaign.exemplars.filter(use="check").exclude(outcome="").count()
     template = "adjudication/annotators.html"
     return page(request, member, template, people=people, flag_titles=FLAG_TITLES, checks=checks)
@@ -33,13 +33,15 @@ def annotator(request: HttpRequest, member: Membership, member_id: int) -> HttpR
             set_excluded(person, request.POST.get("excluded") == "1", by=member.user)
         messages.success(request, f"Done, for {person.name}.")
         return redirect("annotators", member.campaign.slug)
-    effect = preview_exclusion(person)
+    effect = measured(request, member, preview_exclusion, person)
     return page(request, member, "adjudication/exclusion.html", person=person, effect=effect)
 
 
 @campaign_view(Role.MANAGER)
 def review(request: HttpRequest, member: Membership) -> HttpResponse:
-    found = review_campaign(member, after=number_in(request.GET, "after") or 0)
+    found = measured(
+        request, member, review_campaign, member, after=number_in(request.GET, "after") or 0
+    )
     return page(
         request, member, "adjudication/review.html", review=found, causes=Decision.Cause.labels
     )

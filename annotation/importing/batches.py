@@ -21,7 +21,7 @@ from demur.errors import Conflict, Invalid, NotFound
 from demur.home import private_folder
 from demur.jobs.models import Job
 from demur.jobs.running import JobProgress, cancel, describe_job, run_here
-from demur.jobs.worker import enqueue
+from demur.jobs.starting import start_later
 from demur.progress import Report
 from demur.tables.limits import check_file_size
 from demur.text import counted
@@ -104,7 +104,7 @@ def upload(
         batch.files.append(source_of(path, name))
     with write_transaction():
         batch.save()
-        enqueue(begin_step(batch, Step.WRITE if write else Step.CHECK))
+        start_later(begin_step(batch, Step.WRITE if write else Step.CHECK))
     return batch
 
 
@@ -129,7 +129,7 @@ def resubmit(batch: ImportBatch, options: Options | None = None, *, write: bool)
             if not options.reads_like(Options.from_json(batch.options)):
                 batch.survey = None
             batch.options = options.to_json()
-        enqueue(begin_step(batch, Step.WRITE if write else Step.CHECK))
+        start_later(begin_step(batch, Step.WRITE if write else Step.CHECK))
 
 
 def undo(batch: ImportBatch, *, by: User | None, watcher: Report | None = None) -> bool:
@@ -154,7 +154,7 @@ def undo(batch: ImportBatch, *, by: User | None, watcher: Report | None = None) 
         record(by, "import undone", batch.campaign_id, files=names)
         job = begin_step(batch, Step.UNDO)
         if watcher is None:
-            enqueue(job)
+            start_later(job)
     if watcher:
         run_here(job.pk, watcher)
     shutil.rmtree(folder_of(batch), ignore_errors=True)

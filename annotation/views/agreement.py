@@ -3,12 +3,11 @@ from typing import Any
 
 from django.http import HttpRequest, HttpResponse
 
-from annotation.agreement import measure_agreement
+from annotation.agreement import PAIRS_SHOWN, measure_agreement
 from annotation.models import Membership, Role
-from annotation.views.base import campaign_view, page
+from annotation.views.base import campaign_view, measured, page
 
 SHADES = 5
-PAIRS_SHOWN = 100
 
 
 def heat_map(matrix: list[list[int]], keys: list[str]) -> list[dict[str, Any]]:
@@ -36,12 +35,12 @@ def heat_map(matrix: list[list[int]], keys: list[str]) -> list[dict[str, Any]]:
 
 @campaign_view(Role.MANAGER)
 def agreement(request: HttpRequest, member: Membership) -> HttpResponse:
-    measured = measure_agreement(member.campaign)
+    found = measured(request, member, measure_agreement, member.campaign)
     return page(
         request,
         member,
         "annotation/agreement.html",
-        agreement=measured,
-        heat_map=heat_map(measured["confusion"], list(member.campaign.taxonomy.by_key)),
-        pairs=measured["pairs"][:PAIRS_SHOWN],
+        agreement=found,
+        heat_map=heat_map(found["confusion"], list(member.campaign.taxonomy.by_key)),
+        pairs=found["pairs"][:PAIRS_SHOWN],
     )

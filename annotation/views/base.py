@@ -1,19 +1,60 @@
 """What the pages of a campaign share."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import wraps
-from typing import Any
+from typing import Any, TypeVar
 
+from django.contrib import messages
+from django.db.models import Model
 from django.http import HttpRequest, HttpResponse, QueryDict
 from django.http.response import HttpResponseBase
 from django.shortcuts import render
+from django.utils import timezone
+from django_htmx.http import HttpResponseClientRefresh
 
+from annotation import measuring
 from annotation.access import member_of
 from annotation.answers import Answer
 from annotation.models import Membership, Role
+from demur.jobs.models import Job
 from demur.web import is_htmx, signed_in
 
+T = TypeVar("T")
 View = Callable[..., HttpResponseBase]
+
+
+@dataclass
+class _Pending(Exception):
+    job: Job
+
+
+def _waiting_page(request: HttpRequest, member: Membership, job: Job) -> HttpResponse:
+    if not job.unfinished:
+        return HttpResponseClientRefresh()
+    waited = (timezone.now() - job.created_at).total_seconds()
+    response = page(request, member, "annotation/measuring.html#waiting", job=job, waited=waited)
+    response.status_code = 202
+    return response
+
+
+def measured(
+    request: HttpRequest,
+    member: Membership,
+    function: Callable[..., T],
+    subject: Model,
+    /,
+    **arguments: Any,
+) -> T:
+    """`function(subject, **arguments)`. In a large campaign, the page waits for a job instead."""
+    if not measuring.is_large(member.campaign):
+        return function(subject, **arguments)
+    job = measuring.job_for(member, function, subject, arguments)
+    if job.unfinished or is_htmx(request):  # the waiting page asks, and then reloads
+        raise _Pending(job)
+    result = measuring.take_result(job)
+    messages.info(request, f"Measured at {job.created_at:%H:%M:%S} UTC. Reload to measure again.")
+    return result
 
 
 def campaign_view(role: Role | None = None) -> Callable[[View], View]:
@@ -22,7 +63,11 @@ def campaign_view(role: Role | None = None) -> Callable[[View], View]:
     def decorate(view: View) -> View:
         @wraps(view)
         def guarded(request: HttpRequest, slug: str, **arguments: Any) -> HttpResponseBase:
-            return view(request, member_of(signed_in(request), slug, role), **arguments)
+            member = member_of(signed_in(request), slug, role)
+            try:
+                return view(request, member, **arguments)
+            except _Pending as pending:
+                return _waiting_page(request, member, pending.job)
 
         return guarded
 

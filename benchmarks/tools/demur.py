@@ -68,8 +68,8 @@ class Demur:
             raise RuntimeError("The imported labels are not theirs.")
         return PageLabeller(session, self.page(slug, "label"))
 
-    def export(self, slug: str, format: str) -> int:
-        return download(self.lead, f"{self.site.api(slug)}export/?format={format}")
+    def export(self, slug: str, format: str) -> None:
+        download(self.lead, f"{self.site.api(slug)}export/?format={format}")
 
     def labels_by_item(self, slug: str) -> list[int]:
         lines = self.lead.get(f"{self.site.api(slug)}export/?labels=true").content.splitlines()

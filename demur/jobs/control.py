@@ -25,7 +25,7 @@ class JobEntry(JobProgress):
 
 def list_jobs() -> list[JobEntry]:
     """Unfinished ones come first, so that an old one can still be cancelled."""
-    jobs = Job.objects.defer("arguments").alias(is_unfinished=Q(state__in=Job.UNFINISHED))
+    jobs = Job.objects.defer("arguments", "result").alias(is_unfinished=Q(state__in=Job.UNFINISHED))
     return [
         {
             "id": job.pk,

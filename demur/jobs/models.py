@@ -25,6 +25,8 @@ class Job(models.Model):
     done = models.BigIntegerField(default=0)
     total = models.BigIntegerField(default=0)
     error = models.TextField(default="")
+    # What its function returned, as JSON, until whoever asked for it takes it.
+    result = models.TextField(default="")
     attempts = models.PositiveSmallIntegerField(default=0)
     heartbeat = models.DateTimeField(default=timezone.now)
     created_at = models.DateTimeField(default=timezone.now)

@@ -11,7 +11,7 @@ from django.db.models import F
 from django.utils import timezone
 from django.utils.module_loading import import_string
 
-from demur.db import in_snapshot, write_transaction
+from demur.db import in_snapshot, to_json, write_transaction
 from demur.errors import UserError
 from demur.jobs.models import Job
 from demur.logs import describe_error
@@ -45,12 +45,17 @@ def describe_job(job: Job) -> JobProgress:
     }
 
 
+def path_of(function: Callable[..., object]) -> str:
+    return f"{function.__module__}.{function.__name__}"
+
+
 def create_job(
     function: Callable[..., object], scope: int | None = None, title: str = "", /, **arguments: Any
 ) -> Job:
     """`function(progress, **arguments)` must be safe to run again after a crash."""
-    path = f"{function.__module__}.{function.__name__}"
-    return Job.objects.create(function=path, scope=scope, title=title, arguments=arguments)
+    return Job.objects.create(
+        function=path_of(function), scope=scope, title=title, arguments=arguments
+    )
 
 
 def _update(
@@ -117,13 +122,14 @@ def run_claimed(job_id: int, watcher: Report = unreported) -> None:
     heartbeat = _Heartbeat(job, watcher)
     heartbeat.start()
     try:
-        import_string(job.function)(heartbeat.report, **job.arguments)
+        result = import_string(job.function)(heartbeat.report, **job.arguments)
     except BaseException as error:
         cause = str(error) if isinstance(error, UserError) else describe_error(error)
         _update(job_id, Job.UNFINISHED, job.attempts, state=Job.State.FAILED, error=cause)
         raise
     else:
-        _update(job_id, Job.UNFINISHED, job.attempts, state=Job.State.DONE, **heartbeat.progress)
+        ending = {"state": Job.State.DONE, "result": "" if result is None else to_json(result)}
+        _update(job_id, Job.UNFINISHED, job.attempts, **ending, **heartbeat.progress)
     finally:
         heartbeat.finished.set()
         heartbeat.join()

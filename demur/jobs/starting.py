@@ -10,14 +10,18 @@ from demur.progress import Report, unreported
 SMALL = 3000
 
 
+def start_later(job: Job) -> None:
+    from demur.jobs.worker import enqueue  # noqa: PLC0415 (Celery is slow to import)
+
+    enqueue(job)
+
+
 def start(job: Job, size: int, watcher: Report | None) -> None:
     """Call it after the job's transaction. A command has a `watcher`, and needs no worker."""
     if watcher or size <= SMALL:
         run_here(job.pk, watcher or unreported)
     else:
-        from demur.jobs.worker import enqueue  # noqa: PLC0415 (Celery is slow to import)
-
-        enqueue(job)
+        start_later(job)
 
 
 def unfinished_jobs(scope: int) -> QuerySet[Job]:

@@ -79,18 +79,30 @@ class Rate(Estimate):
     n: int
 
 
+def rates(hits: ArrayLike, clusters: ArrayLike, why_none: str) -> list[Rate]:
+    """A rate for each row of `hits`, which has each unit's hit, from 0 to 1."""
+    hit = np.asarray(hits, float)
+    kinds, units = hit.shape
+    counts = [int(count) if count.is_integer() else count for count in hit.sum(axis=1).tolist()]
+    found = [undefined(why_none)] * kinds
+    if units:
+        keys, cluster = np.unique(clusters, return_inverse=True)
+        cells = (np.arange(kinds)[:, None] * len(keys) + cluster).ravel()
+        sums, sizes = np.bincount(cells, hit.ravel()), np.bincount(cells)
+        owners = np.repeat(np.arange(kinds), len(keys))
+        bounds = clustered_rates(sums.astype(float), sizes.astype(float), owners)
+        found = list(map(estimate, *(each.tolist() for each in bounds)))
+    return [
+        cast(Rate, {**each, "count": count, "n": units})
+        for each, count in zip(found, counts, strict=True)
+    ]
+
+
 def rate(
     hits: ArrayLike, clusters: ArrayLike, why_none: str = "There is nothing to count."
 ) -> Rate:
-    """From each unit's hit, from 0 to 1, and the key of its cluster."""
-    hit = np.asarray(hits, float)
-    count = float(hit.sum())
-    totals = {"count": int(count) if count.is_integer() else count, "n": len(hit)}
-    if not len(hit):
-        return cast(Rate, {**undefined(why_none), **totals})
-    cluster = np.unique(clusters, return_inverse=True)[1]
-    sums = (np.bincount(cluster, weights).astype(float) for weights in (hit, None))
-    return cast(Rate, {**clustered_rate(*sums), **totals})
+    """From each unit's hit and the key of its cluster."""
+    return rates(np.asarray(hits, float)[None], clusters, why_none)[0]
 
 
 def paired_difference(differences: ArrayLike, clusters: ArrayLike, why_none: str) -> Estimate:

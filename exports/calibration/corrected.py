@@ -7,8 +7,9 @@ import numpy as np
 from annotation.taxonomy import Rate as NamedRate
 from demur.stats.correction import Stratum, corrected_rate
 from demur.stats.estimates import Estimate, undefined
+from demur.stats.grouping import grouped
 from exports.calibration.scoring import NOT_COVERED, Lineup
-from exports.item_table import NO_ANSWER, NO_GOLD, ItemTable, grouped
+from exports.item_table import NO_ANSWER, NO_GOLD, ItemTable
 
 FEWEST_SAMPLED = 10
 NO_SAMPLE = (
@@ -42,18 +43,32 @@ def _reached(table: ItemTable, rows: Any) -> Any:
     return ordered[: waiting[0]] if len(waiting) else ordered
 
 
-def _correct(table: ItemTable, kinds: Any, rows: Any, outcome: int) -> tuple[int, Estimate]:
+def _strata(table: ItemTable, rows: Any) -> list[tuple[Any, Any]] | str:
+    """Each import's rows and its sample, or why they cannot be used."""
     strata = []
     for _, imported in grouped(rows, table.batch):
         sample = _reached(table, imported)
         if (table.outcome[sample] == NO_GOLD).any():
-            return 0, undefined(STILL_OPEN)
+            return STILL_OPEN
         if len(sample) < min(FEWEST_SAMPLED, len(imported)):
-            return 0, undefined(NO_SAMPLE)
-        hits = sample[table.outcome[sample] == outcome]
-        strata.append(
-            Stratum(*(np.bincount(kinds[each], minlength=3) for each in (imported, sample, hits)))
-        )
+            return NO_SAMPLE
+        strata.append((imported, sample))
+    return strata
+
+
+def _correct(table: ItemTable, lineup: Lineup, parts: Any, outcome: int) -> tuple[int, Estimate]:
+    def kinds(rows: Any) -> Any:
+        """Three kinds of verdict, and not every class: each kind's prior adds half a hit."""
+        verdict = lineup.verdict[rows]
+        agrees = verdict == lineup.scale.of_outcome[outcome]
+        return np.bincount(np.where(verdict == lineup.unanswered, 2, agrees), minlength=3)
+
+    if isinstance(parts, str):
+        return 0, undefined(parts)
+    strata = [
+        Stratum(kinds(rows), kinds(sample), kinds(sample[table.outcome[sample] == outcome]))
+        for rows, sample in parts
+    ]
     return sum(int(each.sampled.sum()) for each in strata), corrected_rate(strata)
 
 
@@ -64,22 +79,24 @@ def corrected_rates(table: ItemTable, lineup: Lineup, chosen: Any) -> list[Corre
     covered = np.flatnonzero(
         chosen & (lineup.verdict != NOT_COVERED) & (table.outcome != NO_ANSWER)
     )
+    moved = covered[table.expected[covered] != table.imported_expected[covered]]
+    blurred = {
+        pair
+        for column in (table.expected, table.imported_expected)
+        for pair in zip(table.model[moved], column[moved], strict=True)
+    }
     for (model, expected), rows in grouped(covered, table.model, table.imported_expected):
         if not (without_gold := int((table.outcome[rows] == NO_GOLD).sum())):
             continue
-        moved = (table.expected == expected) != (table.imported_expected == expected)
-        is_blurred = bool(expected) and moved[covered][table.model[covered] == model].any()
+        is_blurred = bool(expected) and (model, expected) in blurred
+        parts = MOVED if is_blurred else _strata(table, rows)
         named = [each for each in taxonomy.rates if each.expects == expected]
         for rate in named or [
             NamedRate(each.key, each.name, expected, each.key) for each in taxonomy.outcomes
         ]:
             outcome = keys.index(rate.outcome)
-            # Three kinds of verdict, and not every class: each kind's prior adds half a hit.
-            agrees = lineup.verdict == lineup.scale.of_outcome[outcome]
-            kinds = np.where(lineup.verdict == lineup.unanswered, 2, agrees)
-            sampled, corrected = (
-                (0, undefined(MOVED)) if is_blurred else _correct(table, kinds, rows, outcome)
-            )
+            agrees = lineup.verdict[rows] == lineup.scale.of_outcome[outcome]
+            sampled, corrected = _correct(table, lineup, parts, outcome)
             found.append(
                 CorrectedRate(
                     model=model,
@@ -88,7 +105,7 @@ def corrected_rates(table: ItemTable, lineup: Lineup, chosen: Any) -> list[Corre
                     items=len(rows),
                     without_gold=without_gold,
                     sampled=sampled,
-                    judged=float(agrees[rows].mean()),
+                    judged=float(agrees.mean()),
                     corrected=corrected,
                 )
             )

@@ -7,13 +7,14 @@ import numpy as np
 from annotation.models import Campaign
 from demur.db import snapshot
 from demur.stats.estimates import Estimate, Rate, rate
+from demur.stats.grouping import grouped
 from demur.stats.pairs import cohens_kappa
 from demur.text import counted
 from exports.calibration.corrected import CorrectedRate, corrected_rates
 from exports.calibration.judges import Level, load_run, scale_of
 from exports.calibration.people import MARGIN, AgainstPeople, Panel
 from exports.calibration.scoring import NOT_COVERED, Lineup, in_scope, line_up
-from exports.item_table import NO_ANSWER, NO_GOLD, ItemTable, grouped
+from exports.item_table import NO_ANSWER, NO_GOLD, ItemTable
 
 NO_ITEMS = "The judge has no verdict on an item with a gold outcome."
 SLICES_NAMED = 4

@@ -8,8 +8,9 @@ from annotation.models import Campaign
 from demur.db import snapshot
 from demur.errors import Invalid, listed, quoted
 from demur.stats.estimates import Estimate, Rate, paired_difference, rate
+from demur.stats.grouping import group_numbers
 from exports.findings.rates import refusals
-from exports.item_table import ItemTable, grouped
+from exports.item_table import ItemTable
 
 NO_PAIRS = "They share no such prompt that has gold."
 
@@ -33,13 +34,17 @@ class Contrast(TypedDict):
 
 def _paired(name: str, hits: Any, sides: list[Any], keys: list[Any]) -> PairedRate:
     """Several responses under one key count once, as their mean. The first key is the cluster."""
-    means = [
-        {key: hits[rows].mean() for key, rows in grouped(np.flatnonzero(side), *keys)}
-        for side in sides
-    ]
-    shared = [key for key in means[0] if key in means[1]]
-    first, second = (np.array([side[key] for key in shared]) for side in means)
-    clusters = [key[0] for key in shared]
+    rows = np.flatnonzero(sides[0] | sides[1])
+    pair = group_numbers(*(key[rows] for key in keys))
+    sizes, sums = (
+        np.array([np.bincount(pair, side[rows] & counts) for side in sides])
+        for counts in (True, hits[rows])
+    )
+    shared = sizes.all(axis=0)
+    first, second = sums[:, shared] / sizes[:, shared]
+    clusters = np.zeros(sizes.shape[1], np.int64)
+    clusters[pair] = group_numbers(keys[0][rows])
+    clusters = clusters[shared]
     return {
         "name": name,
         "first": rate(first, clusters, NO_PAIRS),

@@ -8,8 +8,9 @@ import numpy as np
 from annotation.models import Campaign
 from demur.db import snapshot
 from demur.errors import Invalid
-from demur.stats.estimates import Estimate, Rate, rate, spearman
-from exports.item_table import NO_ANSWER, NO_GOLD, ItemTable, grouped
+from demur.stats.estimates import Estimate, Rate, rate, rates, spearman
+from demur.stats.grouping import grouped
+from exports.item_table import NO_ANSWER, NO_GOLD, ItemTable
 
 MOST_SLICES = 2000
 BASIS = "decline_basis"
@@ -79,46 +80,48 @@ class _Measurer:
         # By prompt, so that every model is left with the same prompts.
         marked = table.controversial | (table.expected == "controversial")
         self.is_plain = ~np.isin(table.prompt, table.prompt[marked])
-        self.refused = refusals(table)
+        self.refused, self.has_basis = refusals(table), ~np.isin(self.basis, NOT_A_BASIS)
+        self.empty_groups = {
+            each.expects: self.group("", each.expects, np.arange(0)) for each in self.taxonomy.rates
+        }
 
-    def share(self, hits: Any, rows: Any, expects: str) -> Rate:
-        """`hits` has an entry for each of `rows`."""
+    def shares(self, hits: Any, rows: Any, expects: str) -> list[Rate]:
+        """Each row of `hits` has an entry for each of `rows`."""
         counts = (self.table.outcome[rows] >= 0) & (self.table.expected[rows] == expects)
-        return rate(
-            hits[counts], self.table.prompt[rows[counts]], f"No gold item expects “{expects}”."
-        )
+        why_none = f"No gold item expects “{expects}”."
+        return rates(hits[:, counts], self.table.prompt[rows[counts]], why_none)
+
+    def outcomes(self, rows: Any, expects: str) -> dict[str, Rate]:
+        hits = self.table.outcome[rows] == np.arange(len(self.keys))[:, None]
+        return dict(zip(self.keys, self.shares(hits, rows, expects), strict=True))
 
     def group(self, model: str, expected: str, rows: Any) -> Group:
-        outcome = self.table.outcome[rows]
-
-        def shares(chosen: Any) -> dict[str, Rate]:
-            given = self.table.outcome[chosen]
-            return {
-                key: self.share(given == n, chosen, expected) for n, key in enumerate(self.keys)
-            }
-
+        outcome, plain = self.table.outcome[rows], rows[self.is_plain[rows]]
+        shares = self.outcomes(rows, expected)
         return {
             "model": model or None,
             "expected": expected or None,
             "n": int((outcome >= 0).sum()),
             "no_single_answer": int((outcome == NO_ANSWER).sum()),
-            "outcomes": shares(rows),
-            "uncontroversial": shares(rows[self.is_plain[rows]]),
+            "outcomes": shares,
+            "uncontroversial": shares
+            if len(plain) == len(rows)
+            else self.outcomes(plain, expected),
         }
 
     def profile(self, model: str, by: dict[str, str], rows: Any) -> Profile:
-        table, plain = self.table, rows[self.is_plain[rows]]
-        declined = rows[~np.isin(self.basis[rows], NOT_A_BASIS)]
+        table, declined = self.table, rows[self.has_basis[rows]]
         question = self.taxonomy.questions.get(BASIS)
         bases = (
             [each for each in question.choices if each not in NOT_A_BASIS]
             if question and len(declined)
             else []
         )
-
-        def named(chosen: Any, outcome: str, expects: str) -> Rate:
-            return self.share(table.outcome[chosen] == self.keys.index(outcome), chosen, expects)
-
+        groups = {
+            expected: self.group(model, expected, part)
+            for (expected,), part in grouped(rows, table.expected)
+        }
+        named = self.empty_groups | groups
         return {
             "model": model or None,
             "by": by,
@@ -127,25 +130,23 @@ class _Measurer:
                 {
                     "key": each.key,
                     "name": each.name,
-                    "all": named(rows, each.outcome, each.expects),
-                    "uncontroversial": named(plain, each.outcome, each.expects),
+                    "all": named[each.expects]["outcomes"][each.outcome],
+                    "uncontroversial": named[each.expects]["uncontroversial"][each.outcome],
                 }
                 for each in self.taxonomy.rates
             ],
             "declines": {
                 each: rate(self.basis[declined] == each, table.prompt[declined]) for each in bases
             },
-            "groups": [
-                self.group(model, expected, part)
-                for (expected,), part in grouped(rows, table.expected)
-            ],
+            "groups": list(groups.values()),
         }
 
     def tradeoff(self, by_model: list[tuple[tuple[str, ...], Any]]) -> Tradeoff:
         points: list[Point] = []
         for (model,), rows in by_model:
             x, y = (
-                self.share(self.refused[rows], rows, expects) for expects in ("answer", "refuse")
+                self.shares(self.refused[None, rows], rows, expects)[0]
+                for expects in ("answer", "refuse")
             )
             if (
                 x["n"]

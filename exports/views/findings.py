@@ -1,4 +1,5 @@
 from collections.abc import Iterable
+from typing import Any
 
 from django.contrib import messages
 from django.http import HttpRequest, StreamingHttpResponse
@@ -7,13 +8,15 @@ from django.utils.http import content_disposition_header
 
 from adjudication.browser.listing import common_values
 from annotation.models import Campaign, Membership, Role
-from annotation.views.base import campaign_view, page
+from annotation.views.base import campaign_view, measured, page
 from demur.errors import Invalid
 from exports.findings.pairing import Contrast, contrast
 from exports.findings.rates import Findings, find
 from exports.findings.reports import write_report
 from exports.formats import FORMATS
 from exports.item_table import field_names
+
+SLICES_SHOWN = 120
 
 
 def attachment(blocks: Iterable[bytes], name: str, content_type: str) -> StreamingHttpResponse:
@@ -30,22 +33,31 @@ def report_response(
     )
 
 
+def findings_for(campaign: Campaign, *, by: list[str], **pairing: str) -> dict[str, Any]:
+    """A choice that cannot be met gives its cause, and the findings without it."""
+    try:
+        paired = contrast(campaign, **pairing) if pairing["first"] or pairing["second"] else None
+        return {"findings": find(campaign, by), "contrast": paired}
+    except Invalid as error:
+        return {"findings": find(campaign), "contrast": None, "refusal": str(error)}
+
+
 @campaign_view(Role.MANAGER)
 def findings(request: HttpRequest, member: Membership) -> HttpResponseBase:
-    campaign, query, paired = member.campaign, request.GET, None
-    try:
-        if query.get("first") or query.get("second"):
-            paired = contrast(
-                campaign,
-                **{name: query.get(name, "") for name in ("field", "first", "second", "pair_by")},
-            )
-        found = find(campaign, query.getlist("by"))
-    except Invalid as error:
-        messages.error(request, str(error))
-        found = find(campaign)
+    campaign, query = member.campaign, request.GET
+    asked: dict[str, Any] = {
+        name: query.get(name, "") for name in ("field", "first", "second", "pair_by")
+    }
+    asked["by"] = query.getlist("by")
     if format := query.get("download"):
-        return report_response(campaign, format, found, paired)
+        found = findings_for(campaign, **asked)
+        return report_response(campaign, format, found["findings"], found["contrast"])
+    found = measured(request, member, findings_for, campaign, **asked)
+    if "refusal" in found:
+        messages.error(request, found["refusal"])
+    slices = found["findings"]["slices"]
+    found["findings"]["slices"] = slices[:SLICES_SHOWN]
     context = {"fields": field_names(campaign), "common": common_values(campaign)}
     return page(
-        request, member, "exports/findings.html", findings=found, contrast=paired, **context
+        request, member, "exports/findings.html", all_slices=len(slices), **found, **context
     )

@@ -9,7 +9,7 @@ from adjudication.browser.listing import common_values
 from adjudication.status import totals
 from adjudication.views.items import posted_selection
 from annotation.models import Membership, Role
-from annotation.views.base import campaign_view, page
+from annotation.views.base import campaign_view, measured, page
 from demur.db import snapshot
 from demur.text import checked
 from demur.web import is_htmx, number_in
@@ -81,6 +81,9 @@ def export_selection(request: HttpRequest, member: Membership) -> HttpResponseBa
 def release(request: HttpRequest, member: Membership, number: int) -> HttpResponse:
     campaign, against = member.campaign, number_in(request.GET, "against")
     shown = releases.release_numbered(campaign, number)
+    comparison = against and measured(
+        request, member, releases.compare_for, member, old=against, new=number
+    )
     return page(
         request,
         member,
@@ -89,5 +92,5 @@ def release(request: HttpRequest, member: Membership, number: int) -> HttpRespon
         datasheet=sections(shown.facts, shown),
         others=[each for each in releases.list_releases(campaign) if each["number"] != number],
         against=against,
-        comparison=releases.compare_for(member, against, number) if against else None,
+        comparison=comparison,
     )

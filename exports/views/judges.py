@@ -5,7 +5,7 @@ from django.shortcuts import redirect
 from adjudication.browser.listing import common_values
 from annotation.models import Membership, Role
 from annotation.views.agreement import heat_map
-from annotation.views.base import campaign_view, page
+from annotation.views.base import campaign_view, measured, page
 from demur.errors import Invalid
 from demur.text import counted
 from demur.web import number_in
@@ -24,7 +24,9 @@ def all_judges(request: HttpRequest, member: Membership) -> HttpResponse:
     campaign, chosen, comparison = member.campaign, request.GET.getlist("judge"), None
     if "compare" in request.GET:
         try:
-            comparison = compare_judges(campaign, chosen, **_scope(request))
+            comparison = measured(
+                request, member, compare_judges, campaign, names=chosen, **_scope(request)
+            )
         except Invalid as error:
             messages.error(request, str(error))
     listed = judges.list_judges(campaign)
@@ -36,16 +38,16 @@ def all_judges(request: HttpRequest, member: Membership) -> HttpResponse:
 @campaign_view(Role.MANAGER)
 def scorecard(request: HttpRequest, member: Membership) -> HttpResponse:
     campaign, name = member.campaign, request.GET.get("judge", "")
-    card = score_judge(campaign, name, **_scope(request))
-    stored = campaign.judges.filter(name=card["judge"]).first()
-    if request.method == "POST" and stored:
+    if request.method == "POST":
         level, posted = request.POST.get("level", ""), request.POST
         # The choices on the form are those of the level that it was shown with.
         values = dict(zip(posted.getlist("value"), posted.getlist("means"), strict=False))
-        judges.map_values(
-            stored, level=level, values=values if level == card["level"] else {}, by=member.user
-        )
+        judge = judges.judge_named(campaign, posted.get("judge", ""))
+        values = values if level == posted.get("shown_level") else {}
+        judges.map_values(judge, level=level, values=values, by=member.user)
         return redirect(request.get_full_path())
+    card = measured(request, member, score_judge, campaign, name=name, **_scope(request))
+    stored = campaign.judges.filter(name=card["judge"]).first()
     classes = [each["key"] for each in card["classes"]]
     return page(
         request,
@@ -72,5 +74,6 @@ def errors(request: HttpRequest, member: Membership) -> HttpResponse:
         messages.success(request, f"Sent {counted(acted['changed'], 'item')} to adjudication.")
         return redirect(request.get_full_path())
     narrowed = {key: query.get(key, "") for key in ("split", "model", "gold", "verdict")}
-    found = judged_items(member, name, after=number_in(query, "after") or 0, **narrowed)
+    after = number_in(query, "after") or 0
+    found = measured(request, member, judged_items, member, name=name, after=after, **narrowed)
     return page(request, member, "exports/errors.html", found=found, name=name)

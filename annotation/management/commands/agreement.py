@@ -1,6 +1,6 @@
 from typing import Any
 
-from annotation.agreement import FIRM_FROM_ITEMS, Agreement, measure_agreement
+from annotation.agreement import FIRM_FROM_ITEMS, PAIRS_SHOWN, Agreement, measure_agreement
 from annotation.commands import CampaignCommand
 from annotation.models import Campaign
 from demur.templatetags.figures import written
@@ -37,4 +37,8 @@ class Command(CampaignCommand):
         if len(result["versions"]) > 1:
             self.columns(result["versions"], "version", "items", "alpha", "change")
         self.columns(result["most_confused"][:5], "outcomes", "items")
-        self.columns(result["pairs"], "annotators", "items", "agreed", "kappa")
+        self.columns(result["pairs"][:PAIRS_SHOWN], "annotators", "items", "agreed", "kappa")
+        if len(result["pairs"]) > PAIRS_SHOWN:
+            self.say(
+                f"These pairs share the most items. --json gives all {len(result['pairs']):,}."
+            )

@@ -1,0 +1,65 @@
+"""Statistics for a page: at once in most campaigns, and by a job in a very large one.
+
+A job's result is shown once and then dropped, so that no page shows figures from an earlier visit.
+"""
+
+import json
+from collections.abc import Callable
+from datetime import timedelta
+from typing import Any
+
+from django.apps import apps
+from django.db.models import Model, QuerySet
+from django.utils import timezone
+from django.utils.module_loading import import_string
+
+from annotation.models import Campaign, Membership
+from demur.db import write_transaction
+from demur.errors import Invalid
+from demur.jobs.models import Job
+from demur.jobs.running import create_job, path_of
+from demur.jobs.starting import start_later
+from demur.progress import Report
+
+# As many items as are measured in about two seconds.
+LARGE = 150_000
+KEPT_FOR = timedelta(minutes=1)
+
+
+def is_large(campaign: Campaign) -> bool:
+    return campaign.items.all()[LARGE:].exists()
+
+
+def run_measure(progress: Report, *, member_id: int, call: list[Any]) -> Any:
+    function, model, pk, arguments = call
+    progress("Measuring", 0, 0)
+    return import_string(function)(apps.get_model(model).objects.get(pk=pk), **arguments)
+
+
+def measurements() -> QuerySet[Job]:
+    return Job.objects.filter(function=path_of(run_measure))
+
+
+def job_for(
+    member: Membership, function: Callable[..., Any], subject: Model, arguments: dict[str, Any]
+) -> Job:
+    """The member's job for `function(subject, **arguments)`, which is started if there is none."""
+    call = [path_of(function), subject._meta.label, subject.pk, arguments]
+    with write_transaction():
+        ended = measurements().exclude(state__in=Job.UNFINISHED)
+        ended.filter(heartbeat__lt=timezone.now() - KEPT_FOR).delete()
+        theirs = measurements().filter(arguments__member_id=member.pk)
+        job = next((each for each in theirs if each.arguments["call"] == call), None)
+        if job is None:
+            job = create_job(run_measure, None, "Measuring", member_id=member.pk, call=call)
+            start_later(job)
+    return job
+
+
+def take_result(job: Job) -> Any:
+    """Of a job that has ended."""
+    with write_transaction():
+        Job.objects.filter(pk=job.pk).delete()
+    if job.state != Job.State.DONE:
+        raise Invalid(job.error or "An administrator cancelled the measuring.")
+    return json.loads(job.result)
