@@ -34,7 +34,8 @@ def barred(campaign: Campaign, member: Any, outer: Callable[[str], Any] = OuterR
     `outer` refers to a field of the case, from inside a subquery.
     """
     rule = Q(Exists(Review.objects.filter(member=member, case=outer("pk"), passed=True)))
-    rule |= Q(Exists(OptOut.objects.filter(member=member, category=outer("item__category"))))
+    if OptOut.objects.filter(member__campaign=campaign).exists():  # or the items need no join
+        rule |= Q(Exists(OptOut.objects.filter(member=member, category=outer("item__category"))))
     if not campaign.allow_own_cases:
         rule |= Q(Exists(Label.objects.filter(member=member, item=outer("item"))))
     return rule

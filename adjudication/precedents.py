@@ -112,6 +112,10 @@ def own_progress(member: Membership, *, after: int | None = None) -> OwnProgress
     own = Label.objects.filter(member=member, current=True, item=OuterRef("item"))
     differs = own.exclude(round="check").exclude(outcome=OuterRef("outcome"))
     decided = member.campaign.gold.filter(source="adjudication", item__state=Item.State.DECIDED)
+    # Labels have no index by member, so this is what spares a scan of all that was decided.
+    decided = decided.filter(
+        item__in=member.assignments.filter(state=State.LABELLED).values("item")
+    )
     overruled = decided.filter(Exists(differs)).exclude(outcome="no_single_answer")
     overruled = showable_to(member, overruled).select_related("item__content", "decision")
     earlier = overruled.filter(decision__lt=after) if after else overruled

@@ -57,15 +57,17 @@ def _had_by_all(annotators: Sequence[int]) -> Q:
     if not annotators:
         return Q(pk__isnull=False)
     used = Assignment.objects.exclude(state=State.RELEASED)
-    of_item = used.filter(item=OuterRef("pk"), member__in=annotators)
+    first, *others = annotators
+    had = Q(pk__in=used.filter(member=first).values("item"))
+    of_item = used.filter(item=OuterRef("pk"), member__in=others)
     count = Subquery(of_item.values("item").annotate(count=Count("pk")).values("count"))
-    return Q(Exact(count, len(annotators)), pk__in=used.filter(member=annotators[0]).values("item"))
+    return had & Q(Exact(count, len(others))) if others else had
 
 
 def starved_items(campaign: Campaign) -> QuerySet[Item]:
-    annotators = list(
-        able_annotators(campaign).order_by("label_count").values_list("pk", flat=True)
-    )
+    # Whoever has exported has seen every item that has gold.
+    by_history = able_annotators(campaign).order_by("has_exported", "label_count")
+    annotators = list(by_history.values_list("pk", flat=True))
     avoiding = defaultdict(set)
     for category, member_id in OptOut.objects.filter(member__in=annotators).values_list(
         "category", "member"
@@ -81,10 +83,10 @@ def starved_items(campaign: Campaign) -> QuerySet[Item]:
     wanting = Q(open_seats__gt=0) & ~Q(pk__in=in_hand.values("item"))
     if orphaned := list(leases.exclude(member__in=annotators).values_list("item", flat=True)):
         wanting |= Q(pk__in=orphaned)
-    items = (
-        campaign.items if avoiding or not annotators else Item.objects
-    )  # else a history bounds it
-    return items.filter(wanting, nobody_left)
+    is_bounded_by_a_history = annotators and not avoiding
+    return (Item.objects if is_bounded_by_a_history else campaign.items).filter(
+        wanting, nobody_left
+    )
 
 
 def starved_cases(campaign: Campaign) -> QuerySet[Case]:

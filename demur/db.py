@@ -1,6 +1,7 @@
 """Transactions and bulk statements that behave alike on SQLite and PostgreSQL."""
 
 import json
+import math
 import threading
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -19,6 +20,19 @@ T = TypeVar("T")
 ROWS_A_STATEMENT = 50
 
 
+class _ThisThread(threading.local):
+    in_snapshot = False
+    # When it last had to wait for another writer.
+    waited_at = -math.inf
+
+
+_this_thread = _ThisThread()
+
+
+def _note_wait() -> None:
+    _this_thread.waited_at = time.monotonic()
+
+
 @contextmanager
 def write_transaction() -> Iterator[None]:
     """A transaction that will write.
@@ -27,16 +41,27 @@ def write_transaction() -> Iterator[None]:
     lock wakes the next writer at once, whichever process it is in.
     """
     waits_its_turn = connection.vendor == "sqlite" and not connection.in_atomic_block
-    turn = file_lock(settings.DEMUR_HOME / "write.lock") if waits_its_turn else nullcontext()
+    turn = (
+        file_lock(settings.DEMUR_HOME / "write.lock", _note_wait)
+        if waits_its_turn
+        else nullcontext()
+    )
     with turn, transaction.atomic():
         yield
 
 
-_reading = threading.local()
+def locked_row(sql: str, params: Any) -> Any:
+    """The one row that `sql` selects, locked until the write transaction ends."""
+    if connection.vendor == "sqlite":  # it has only one writer anyway
+        return fetch(sql, params)[0]
+    if free := fetch(f"{sql} FOR NO KEY UPDATE SKIP LOCKED", params):
+        return free[0]
+    _note_wait()
+    return fetch(f"{sql} FOR NO KEY UPDATE", params)[0]
 
 
 def in_snapshot() -> bool:
-    return getattr(_reading, "snapshot", False)
+    return _this_thread.in_snapshot
 
 
 @contextmanager
@@ -59,12 +84,12 @@ def snapshot() -> Iterator[None]:
     if in_snapshot() or connection.in_atomic_block:
         yield
         return
-    _reading.snapshot = True
+    _this_thread.in_snapshot = True
     try:
         with _read_transaction():
             yield
     finally:
-        _reading.snapshot = False
+        _this_thread.in_snapshot = False
 
 
 def execute(sql: str, params: Any = None) -> None:
@@ -142,16 +167,14 @@ def in_turns(
 ) -> None:
     """Write in short transactions, and in shorter ones with pauses while others write too."""
     remaining = iter(values)
-    size, shared_until = 100, 0.0
+    size = 100
     while chunk := list(islice(remaining, size)):
-        asked = time.monotonic()
         with lock():
             began = time.monotonic()
             write(chunk)
         ended = time.monotonic()
-        if began - asked > 0.002:
-            shared_until = ended + 10
-        budget, pause = (0.012, 0.012) if ended < shared_until else (0.1, 0.001)
+        is_shared = ended - _this_thread.waited_at < 10
+        budget, pause = (0.012, 0.012) if is_shared else (0.1, 0.001)
         size = max(20, min(2000, 2 * size, int(size * budget / max(ended - began, 1e-4))))
         if not connection.in_atomic_block:
             time.sleep(pause)

@@ -2,7 +2,7 @@
 
 import os
 import secrets
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -21,10 +21,12 @@ def private_folder(path: Path) -> Path:
 
 
 @contextmanager
-def file_lock(path: Path) -> Iterator[None]:
+def file_lock(path: Path, on_wait: Callable[[], None] = lambda: None) -> Iterator[None]:
     """Exclude other threads and processes. The system frees the lock if its holder is killed."""
     with path.open("ab", buffering=0) as handle:
-        locks.lock(handle, locks.LOCK_EX)
+        if not locks.lock(handle, locks.LOCK_EX | locks.LOCK_NB):
+            on_wait()
+            locks.lock(handle, locks.LOCK_EX)
         try:
             yield
         finally:

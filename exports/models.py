@@ -92,3 +92,4 @@ class Verdict(models.Model):
                 name="one_verdict_a_version",
             )
         ]
+        indexes = [models.Index(fields=["judge", "value", "version"], name="verdict_counts")]

@@ -4,7 +4,7 @@ from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
-from adjudication.cases import cases_for
+from adjudication.cases import cases_left
 from adjudication.starvation import able_annotators, apply_remedy, describe_starvation
 from adjudication.status import Status, campaign_status
 from annotation.holds import hold_on_annotator, hold_on_anyone
@@ -66,7 +66,7 @@ def overview(request: HttpRequest, member: Membership) -> HttpResponse:
             member, by_program=False
         ),
         left=items_left(member) if member.is_annotator else 0,
-        cases_left=cases_for(member).count() if member.is_adjudicator else 0,
+        cases_left=cases_left(member) if member.is_adjudicator else 0,
         **(_managed(member) if member.is_manager else {}),
     )
 

@@ -1,13 +1,13 @@
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
-from django.db import connection, models
+from django.db import models
 from django.db.models import Q
 from django.utils import timezone
 
 from annotation.taxonomy import Question, Taxonomy, load_taxonomy
 from demur.accounts.models import NAME_LIMIT, SingleUseLink, User
-from demur.db import fetch, write_transaction
+from demur.db import locked_row, write_transaction
 from demur.errors import Conflict
 
 CONTENT_NOTICE = (
@@ -94,10 +94,8 @@ class Campaign(models.Model):
             yield
             return
         with write_transaction():
-            # SQLite has only one writer anyway.
-            lock = " FOR NO KEY UPDATE" if connection.vendor == "postgresql" else ""
-            sql = f"SELECT {', '.join(RULES)} FROM annotation_campaign WHERE id = %s{lock}"
-            vars(self).update(zip(RULES, fetch(sql, [self.pk])[0], strict=True))
+            sql = f"SELECT {', '.join(RULES)} FROM annotation_campaign WHERE id = %s"
+            vars(self).update(zip(RULES, locked_row(sql, [self.pk]), strict=True))
             self._holds_lock = True
             try:
                 yield

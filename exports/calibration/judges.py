@@ -3,7 +3,7 @@
 from collections import Counter
 from typing import NamedTuple, TypedDict
 
-from django.db.models import Count, Exists, OuterRef, Q, QuerySet
+from django.db.models import Count, Exists, OuterRef, QuerySet
 
 from annotation.models import Campaign
 from annotation.taxonomy import Taxonomy
@@ -112,10 +112,10 @@ def judge_named(campaign: Campaign, name: str) -> Judge:
     return judge
 
 
-def _in_force(verdicts: QuerySet[Verdict]) -> QuerySet[Verdict]:
-    """Without the blanks that a later run has filled."""
+def _filled_blanks(judge: Judge) -> QuerySet[Verdict]:
+    """They are kept for an undo, and are no longer in force."""
     same = {name: OuterRef(name) for name in ("judge", "version", "item")}
-    return verdicts.filter(~Q(value="") | ~Exists(Verdict.objects.filter(**same).exclude(value="")))
+    return judge.verdicts.filter(Exists(Verdict.objects.filter(**same).exclude(value="")), value="")
 
 
 def load_run(campaign: Campaign, name: str) -> Run:
@@ -132,18 +132,23 @@ def load_run(campaign: Campaign, name: str) -> Run:
     judge = judge_named(campaign, stem if is_versioned else name)
     versions = judge.verdicts.order_by("-version").values_list("version", flat=True)
     version = int(number) if is_versioned else versions.first() or 1
-    stored = Verdict.objects.filter(judge=judge, version=version)
-    verdicts = list(_in_force(stored).values_list("item", "value"))
+    stored = judge.verdicts.filter(version=version)
+    filled = _filled_blanks(judge).filter(version=version)
+    verdicts = list(stored.exclude(pk__in=filled).values_list("item", "value"))
     if not verdicts:
         raise NotFound(f"{judge.name} has no version {version}.")
     level, meanings = _reading(judge, Counter(value for _, value in verdicts))
     return Run(judge.name, version, level, verdicts, meanings)
 
 
+def _tally(verdicts: QuerySet[Verdict]) -> Counter[tuple[int, str]]:
+    counts = verdicts.values_list("value", "version").annotate(count=Count("*"))
+    return Counter({(version, value): count for value, version, count in counts})
+
+
 def describe_judge(judge: Judge) -> JudgeEntry:
-    tallies = list(
-        _in_force(judge.verdicts.all()).values_list("version", "value").annotate(count=Count("*"))
-    )
+    stored, filled = _tally(judge.verdicts.all()), _tally(_filled_blanks(judge))
+    tallies = [(*key, count) for key, count in (stored - filled).items()]
     versions: Counter[int] = Counter()
     values: Counter[str] = Counter()
     for version, value, count in tallies:
