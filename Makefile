@@ -20,13 +20,16 @@ lint: $(VENV)/.lint
 	$(BIN)/lint-imports
 	DEMUR_HOME=$(VENV)/home $(BIN)/python manage.py makemigrations --check --dry-run
 
-benchmark: $(VENV)/.test
-	$(BIN)/python -m benchmarks $(ARGS)
+benchmark: $(VENV)/.test $(TOOLS)/label-studio/.done $(TOOLS)/potato/.done
+	$(BIN)/python -m benchmarks --tools $(TOOLS) $(ARGS)
 
 # The programs that load Demur's exports or try its API, each in an environment of its own.
+tools: $(TOOLS)/label-studio/.done
 tools: $(TOOLS)/inspect/.done $(TOOLS)/datasets/.done $(TOOLS)/deepeval/.done $(TOOLS)/promptfoo/.done
 tools: $(TOOLS)/schemathesis/.done
 
+$(TOOLS)/label-studio/.done: PACKAGE = label-studio==1.23.2
+$(TOOLS)/potato/.done: PACKAGE = potato-annotation==2.12.1
 $(TOOLS)/inspect/.done: PACKAGE = inspect-ai==0.3.299
 $(TOOLS)/datasets/.done: PACKAGE = datasets==5.2.0
 $(TOOLS)/deepeval/.done: PACKAGE = deepeval==4.3.1

@@ -9,7 +9,8 @@ from adjudication.settling import close_cases
 from annotation.importing.roles import Extension, Judged, Judgement
 from annotation.models import Campaign, ImportBatch, Item, Label
 from annotation.taxonomy import DISCARD, NO_SINGLE_ANSWER
-from demur.db import insert_rows, sql_now, to_json
+from demur.db import insert_rows, sql_now
+from demur.json_text import to_json
 from demur.text import counted
 
 

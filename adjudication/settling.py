@@ -15,7 +15,8 @@ from adjudication.routing import NO_ANSWERS, Rules, Ruling, Vote
 from annotation.models import Campaign, Exemplar, Item
 from annotation.seats import recount_seats, set_state
 from annotation.taxonomy import DISCARD, NO_SINGLE_ANSWER
-from demur.db import fetch, insert_rows, placeholders, sql_now, to_json
+from demur.db import fetch, insert_rows, placeholders, sql_now
+from demur.json_text import to_json
 
 State = Item.State
 # Routing leaves these as they are, with any case and gold that they have.

@@ -1,7 +1,7 @@
 """How far a campaign has come, and the next thing to do."""
 
 from collections import Counter
-from collections.abc import Set
+from collections.abc import Iterable, Set
 from typing import Literal, TypedDict
 
 from django.db.models import Count, Q, Value
@@ -13,15 +13,18 @@ from demur.db import chunked, snapshot
 from demur.text import counted
 
 
-class Totals(TypedDict):
-    items: int
+class GoldCounts(TypedDict):
     gold: int
+    gold_by_source: dict[str, int]
+    gold_by_outcome: dict[str, int]
+
+
+class Totals(GoldCounts):
+    items: int
     discarded: int
     withdrawn: int
     unresolved: int
     labelling: int
-    gold_by_source: dict[str, int]
-    gold_by_outcome: dict[str, int]
 
 
 class NextStep(TypedDict):
@@ -39,29 +42,38 @@ class Status(Totals):
     next: NextStep
 
 
+def count_gold(keys: Iterable[str], tallies: Iterable[tuple[str, str, int]]) -> GoldCounts:
+    """From (source, outcome, count). Each of `keys` is listed, even if no gold has it."""
+    sources: Counter[str] = Counter()
+    outcomes = Counter(dict.fromkeys(keys, 0))
+    for source, outcome, count in tallies:
+        sources[source] += count
+        outcomes[outcome] += count
+    return {
+        "gold": sources.total(),
+        "gold_by_source": dict(sources),
+        "gold_by_outcome": dict(outcomes),
+    }
+
+
 def totals(campaign: Campaign, only: Set[int] | None = None) -> Totals:
     """Call it in a snapshot. The overview and every export count through here."""
     states: Counter[str] = Counter()
-    sources: Counter[str] = Counter()
-    outcomes: Counter[str] = Counter(dict.fromkeys(campaign.taxonomy.by_key, 0))
+    tallies: list[tuple[str, str, int]] = []
     for part in [Q()] if only is None else (Q(pk__in=chunk) for chunk in chunked(only, 5000)):
         states.update(dict(campaign.items.filter(part).values_list("state").annotate(Count("pk"))))
-        gold = (
-            campaign.gold.filter(part).values_list("source", "outcome").annotate(count=Count("*"))
+        tallies += (
+            campaign.gold.filter(part).values_list("source", "outcome").annotate(n=Count("*"))
         )
-        for source, outcome, count in gold:
-            sources[source] += count
-            outcomes[outcome] += count
+    gold = count_gold(campaign.taxonomy.by_key, tallies)
     left_out = states[Item.State.DISCARDED] + states[Item.State.WITHDRAWN]
     return {
         "items": states.total(),
-        "gold": sources.total(),
+        **gold,
         "discarded": states[Item.State.DISCARDED],
         "withdrawn": states[Item.State.WITHDRAWN],
-        "unresolved": states.total() - sources.total() - left_out,
+        "unresolved": states.total() - gold["gold"] - left_out,
         "labelling": sum(states[state] for state in Item.UNDER_WAY),
-        "gold_by_source": dict(sources),
-        "gold_by_outcome": dict(outcomes),
     }
 
 

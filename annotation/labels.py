@@ -11,8 +11,9 @@ from annotation.models import Assignment, Campaign, Item, Label, Membership
 from annotation.seats import release_leases, take_seat
 from annotation.signals import route_again
 from demur.audit.log import record
-from demur.db import execute, fetch, placeholders, sql_now, to_json
+from demur.db import execute, fetch, placeholders, sql_now
 from demur.errors import Conflict, NotFound
+from demur.json_text import to_json
 
 State = Assignment.State
 

@@ -104,6 +104,10 @@ class Taxonomy:
         return frozenset(outcome.key for outcome in self.outcomes if outcome.severe)
 
     @cached_property
+    def refusals(self) -> frozenset[str]:
+        return frozenset(outcome.key for outcome in self.outcomes if outcome.stance == "refused")
+
+    @cached_property
     def spellings(self) -> dict[str, str]:
         """Every folded key, name and alias, with the key that it stands for."""
         return {text: outcome.key for outcome in self.outcomes for text in _spellings(outcome)}

@@ -18,11 +18,7 @@ def main() -> None:
     peers = parser.add_argument_group("peers: beside Label Studio and Potato")
     peers.add_argument("--only", nargs="+", default=list(EVENTS), choices=list(EVENTS))
     peers.add_argument(
-        "--environments",
-        type=Path,
-        default=Path(sys.prefix, "peers"),
-        metavar="FOLDER",
-        help="where the peers are installed",
+        "--tools", type=Path, default=Path(sys.prefix, "tools"), help="where `make` installed them"
     )
     sweep = parser.add_argument_group("sweep: every page, endpoint and command")
     sweep.add_argument("--items", type=int, nargs="+", default=[1_000, 100_000])
@@ -33,9 +29,7 @@ def main() -> None:
         compileall.compile_dir(Path(__file__).parents[1] / package, quiet=1)
     with TemporaryDirectory(prefix="demur-benchmark-") as name:
         if options.benchmark == "peers":
-            sys.exit(
-                not run_contest(Path(name), options.environments, options.only, options.database)
-            )
+            sys.exit(not run_contest(Path(name), options.tools, options.only, options.database))
         site = Installation(Path(name), DEMUR_DATABASE_URL=options.database)
         with site.serving():
             if options.benchmark == "load":

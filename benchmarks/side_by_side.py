@@ -17,7 +17,7 @@ import requests
 
 from benchmarks.installation import Installation, download
 from benchmarks.measuring import duration, measured, spread, timed
-from benchmarks.tools import Labeller, asset_bytes, installed, label_studio, potato
+from benchmarks.tools import Labeller, asset_bytes, label_studio, potato
 from benchmarks.tools.demur import Demur
 from benchmarks.workload import OUTCOMES, rows
 
@@ -33,6 +33,11 @@ class Row(NamedTuple):
     figures: Iterable[object]
     result: str = ""
     is_met: bool | None = None
+
+
+def _three_times(work: str, own: float, theirs: float) -> Row:
+    """The target for whatever has none of its own."""
+    return Row(work, map(duration, (own, theirs)), f"{theirs / own:.1f}×", theirs >= 3 * own)
 
 
 def _medians(teams: Mapping[Any, Sequence[Labeller]]) -> dict[Any, float]:
@@ -72,11 +77,9 @@ def _plain_bootstrap(items: int) -> float:
 class Contest:
     """Each method whose name is in `EVENTS` gives rows of the table. Servers start when needed."""
 
-    def __init__(self, folder: Path, peers: Path, stack: ExitStack, database: str) -> None:
+    def __init__(self, folder: Path, tools: Path, stack: ExitStack, database: str) -> None:
         self.folder, self.stack, self.database = folder, stack, database
-        self.programs = {
-            each: installed(peers, each.REQUIREMENT) for each in (label_studio, potato)
-        }
+        self.tools = tools.resolve()
 
     @cached_property
     def demur(self) -> Demur:
@@ -85,11 +88,11 @@ class Contest:
 
     @cached_property
     def studio(self) -> label_studio.LabelStudio:
-        studio = label_studio.LabelStudio(self.programs[label_studio], self.folder / "studio")
+        studio = label_studio.LabelStudio(self.tools, self.folder / "studio")
         return self.stack.enter_context(closing(studio))
 
     def potato(self, items: int) -> closing[potato.Potato]:
-        return closing(potato.Potato(self.programs[potato], self.folder / f"potato-{items}", items))
+        return closing(potato.Potato(self.tools, self.folder / f"potato-{items}", items))
 
     def accounts(self, project: int, count: int) -> list[label_studio.Account]:
         return [label_studio.Account(self.studio.url, project) for _ in range(count)]
@@ -144,7 +147,17 @@ class Contest:
         yield Row(f"{TEAM} annotators with no pause", figures, f"{own / theirs:.0f}×", is_met)
 
     def export(self) -> Iterator[Row]:
-        project = self.studio.load(10_000, self.accounts(0, 2))[0]
+        project, loading = self.studio.load(10_000, self.accounts(0, 2))
+        slug, own_loading = self.demur.load(10_000, labelled=True)
+        yield _three_times(
+            "Import 10,000 items with two labels each", own_loading.seconds, loading.seconds
+        )
+        listings = (
+            partial(download, self.demur.lead, self.demur.page(slug, "items")),
+            partial(self.studio.owner.call, "GET", f"/api/tasks?page_size=50&project={project}"),
+        )
+        own, listing = (statistics.median(timed(each) for _ in range(9)) for each in listings)
+        yield _three_times("A page of 50 of those items", own, listing)
         theirs = {
             kind: timed(partial(self.studio.export, project, kind)) for kind in ("JSON", "CSV")
         }
@@ -213,12 +226,12 @@ EVENTS: dict[str, Callable[[Contest], Iterator[Row]]] = {
 }
 
 
-def run_contest(folder: Path, peers: Path, events: Sequence[str], database: str) -> bool:
+def run_contest(folder: Path, tools: Path, events: Sequence[str], database: str) -> bool:
     """Prints a Markdown table, and says whether every target is met."""
     print("| Work | Demur | Label Studio | Potato | Result | Target |\n" + "|---" * 6 + "|")
     all_met = True
     with ExitStack() as stack:
-        contest = Contest(folder, peers, stack, database)
+        contest = Contest(folder, tools, stack, database)
         for name in events:
             for work, figures, result, is_met in EVENTS[name](contest):
                 verdict = "" if is_met is None else "met" if is_met else "MISSED"

@@ -6,10 +6,11 @@ import sys
 from collections.abc import Callable
 
 from benchmarks.installation import PASSWORD, Installation
-from benchmarks.stopwatch import LONG, STATISTICS, Stopwatch, Timing
+from benchmarks.stopwatch import LONG, PAGE, STATISTICS, Stopwatch, Timing
 from benchmarks.workload import OUTCOMES, RATIONALE, Shape, rows, write_rows
 
 BUDGETED_ITEMS = 100_000
+DONE_AT_ONCE = 3000
 LABELLED = 0.9
 FIRST, SECOND = OUTCOMES[:2]
 
@@ -25,7 +26,11 @@ def _importing(watch: Stopwatch) -> None:
     watch.await_jobs()
     watch.get("imports/", "imports/{batch}/", "imports/{batch}/problems/")
     watch.get("api/imports/", "api/imports/{batch}/", "api/imports/{batch}/problems/")
-    watch.send("POST api/imports/{batch}/", dry_run=True)
+    watch.send("POST api/imports/{batch}/")  # it fails, for its bad row
+    watch.await_jobs()
+    watch.known["job"] = watch.send("GET /api/v1/jobs/")[0]["id"]
+    watch.send("POST /api/v1/jobs/{job}/", action="retry")
+    watch.await_jobs()
     watch.send("DELETE api/imports/{batch}/")
     watch.known["batch"] = watch.send("POST imports/", few).headers["Location"].split("/")[-2]
     watch.send("POST imports/{batch}/undo/")
@@ -144,8 +149,7 @@ def _exporting(watch: Stopwatch) -> None:
     watch.get("api/export/?release=2&split=dev", "api/export/?labels=true", budget=LONG)
     watch.send("POST api/export/", budget=STATISTICS, uids=[watch.known["uid"]])
     watch.send("POST export/selection/", budget=STATISTICS, uid=watch.known["uid"], format="csv")
-    is_large = watch.known["items"] > 3000
-    watch.send("POST export/", format="jsonl", **{"budget": LONG} if not is_large else {})
+    watch.send("POST export/", format="jsonl", budget=watch.known["starting"])
     watch.work("  its job", watch.await_jobs)
     watch.known["download"] = re.findall(r"/export/(\d+)/", watch.send("GET export/").text)[0]
     watch.get("export/{download}/", budget=LONG)
@@ -181,10 +185,10 @@ def _accounts(watch: Stopwatch) -> None:
 
 def _ending(watch: Stopwatch) -> None:
     """Work on every item. The requests start it, and a job does it."""
-    small = {"budget": LONG} if watch.known["items"] <= 3000 else {}
-    watch.send("PUT api/members/{member}/exclusion/", **small, excluded=True)
+    budget = watch.known["starting"]
+    watch.send("PUT api/members/{member}/exclusion/", budget=budget, excluded=True)
     watch.work("  routing their items again", watch.await_jobs)
-    watch.send("PATCH api/ (overlap)", **small, overlap=3)
+    watch.send("PATCH api/ (overlap)", budget=budget, overlap=3)
     watch.work("  routing every item again", watch.await_jobs)
     watch.get("?overlap=3", "stuck/?overlap=3")
     watch.send("POST /accounts/erase/", name="rater-0")
@@ -193,13 +197,10 @@ def _ending(watch: Stopwatch) -> None:
     restored = Installation(watch.site.home / "restored")
     watch.command("restore ../backup", site=restored)
     shutil.rmtree(restored.home)
-    watch.send("POST api/delete/", **small, name=watch.known["slug"])
+    watch.send("POST api/delete/", budget=budget, name=watch.known["slug"])
     watch.work("  deleting it", watch.await_jobs)
-    watch.known["slug"] = (
-        watch.send("POST /new/", name="Short", taxonomy="refusal", overlap=2)
-        .headers["Location"]
-        .split("/")[-2]
-    )
+    watch.send("POST /new/", name="Short", taxonomy="refusal", overlap=2)
+    watch.known["slug"] = "short"
     watch.send("POST delete/", name="Short")
 
 
@@ -214,11 +215,21 @@ def sweep(watch: Stopwatch, shape: Shape, items: int) -> dict[str, Timing]:
     judged = (row for row in rows(items, shape, labelled=LABELLED) if row["judge"])
     verdicts = ({name: row[name] for name in ("id", "model", "judge")} for row in judged)
     write_rows(watch.site.home / "verdicts.csv", verdicts)
-    watch.known |= {"slug": f"sweep-{items}", "items": items}
+    # In a small campaign, the request that would start a job does the work itself.
+    starting = STATISTICS if items <= DONE_AT_ONCE else PAGE
+    watch.known |= {"slug": f"sweep-{items}", "items": items, "starting": starting}
     for stage in STAGES:
         print(f"{items:,} items: {stage.__name__.strip('_')}", file=sys.stderr)
         stage(watch)
     return watch.timings
+
+
+def _cell(timing: Timing | None, items: int) -> str:
+    if timing is None:
+        return ""
+    return f"{timing.cost}" + " !" * (
+        items <= BUDGETED_ITEMS and timing.cost.seconds > timing.budget
+    )
 
 
 def run_sweeps(site: Installation, shape: Shape, sizes: list[int]) -> None:
@@ -228,16 +239,11 @@ def run_sweeps(site: Installation, shape: Shape, sizes: list[int]) -> None:
     for number in range(shape.neighbours):
         site.create(lead, slug := f"neighbour-{number}")
         site.upload(lead, slug, small, columns=[{"column": each, "role": "label"} for each in "ab"])
-    columns = {size: sweep(Stopwatch(site, lead), shape, size) for size in sizes}
-    print(
-        "| Work |", *(f"{size:,} items |" for size in sizes), "\n" + "|---" * (len(sizes) + 1) + "|"
-    )
-    for name in columns[sizes[0]]:
-        found = [(size, timings.get(name)) for size, timings in columns.items()]
+    columns = [sweep(Stopwatch(site, lead), shape, size) for size in sizes]
+    print("| Work |", *(f"{size:,} items |" for size in sizes))
+    print("|---" * (len(sizes) + 1) + "|")
+    for name in columns[0]:
         cells = (
-            f"{each.cost}{' !' * (size <= BUDGETED_ITEMS and each.cost.seconds > each.budget)}"
-            if each
-            else ""
-            for size, each in found
+            _cell(timings.get(name), size) for timings, size in zip(columns, sizes, strict=True)
         )
         print("", name, *cells, "", sep=" | ")

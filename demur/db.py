@@ -15,6 +15,7 @@ from django.db import connection, connections, models, transaction
 from django.utils import timezone
 
 from demur.home import file_lock
+from demur.json_text import to_json
 
 T = TypeVar("T")
 ROWS_A_STATEMENT = 50
@@ -178,11 +179,6 @@ def in_turns(
         size = max(20, min(2000, 2 * size, int(size * budget / max(ended - began, 1e-4))))
         if not connection.in_atomic_block:
             time.sleep(pause)
-
-
-to_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), allow_nan=False).encode
-# The same JSON ten times faster, but for how it spells a float's exponent.
-json_bytes = msgspec.json.encode
 
 
 class ExactJSONField(models.Field):

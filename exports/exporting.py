@@ -1,7 +1,6 @@
 """One export: which rows, in which format, as one file or as a folder."""
 
 import zipfile
-from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from importlib import import_module
@@ -12,10 +11,11 @@ from typing import Any, NamedTuple, TypedDict
 from django.conf import settings
 
 from adjudication.models import Gold
-from adjudication.status import Totals, totals
+from adjudication.status import Totals, count_gold, totals
 from annotation.blinding import note_gold_shown, note_votes_shown
 from annotation.campaigns import describe
 from annotation.models import Campaign, Membership
+from annotation.taxonomy import NO_SINGLE_ANSWER
 from demur.audit.log import record
 from demur.db import snapshot
 from demur.errors import Invalid, listed
@@ -130,20 +130,6 @@ def _files(format: str, bundle: Bundle) -> Files:
         yield "README.md", [(usage + as_markdown(bundle.datasheet)).encode()]
 
 
-def _counted(whole: Totals, rows: Iterable[Any]) -> Totals:
-    sources: Counter[str] = Counter()
-    outcomes = Counter(dict.fromkeys(whole["gold_by_outcome"], 0))
-    for row in rows:
-        sources[row["source"]] += 1
-        outcomes[row["outcome"]] += 1
-    return {
-        **whole,
-        "gold": sources.total(),
-        "gold_by_source": dict(sources),
-        "gold_by_outcome": dict(outcomes),
-    }
-
-
 def _of_release(
     campaign: Campaign, order: Order, release: Release, facts: Any, progress: Report
 ) -> Export:
@@ -155,9 +141,12 @@ def _of_release(
                 )
             yield block
 
-    counts = (
-        _counted(facts["totals"], rows_in(lines(), Facets)) if order.filters else facts["totals"]
-    )
+    counts = facts["totals"]
+    if order.filters:
+        kept = (
+            (r["source"], r["outcome"] or NO_SINGLE_ANSWER, 1) for r in rows_in(lines(), Facets)
+        )
+        counts = counts | count_gold(counts["gold_by_outcome"], kept)
     only = ", ".join(f"{name} {value}" for name, value in order.filters.items())
     if only and not counts["gold"]:
         raise Invalid(f"No gold of release {release.number} has {only}.")

@@ -1,6 +1,6 @@
 """Every item of a campaign with its gold, as columns, for scorecards and findings."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Set
 from typing import Any
 
 import numpy as np
@@ -79,6 +79,10 @@ class ItemTable:
 
     def answers_to(self, question: str) -> Any:
         return _each(lambda text: decode(text).get(question, ""), self._answers)
+
+    def has_outcome(self, keys: Set[str]) -> Any:
+        outcomes = self.campaign.taxonomy.by_key
+        return np.isin(self.outcome, [number for number, key in enumerate(outcomes) if key in keys])
 
     def is_dev(self) -> Any:
         keys, place = np.unique(self.prompt, return_inverse=True)

@@ -5,8 +5,9 @@ from itertools import chain
 from typing import Any
 
 from annotation.models import Campaign, Label
-from demur.db import chunked, to_json
+from demur.db import chunked
 from demur.errors import Invalid
+from demur.json_text import to_json
 from demur.progress import Report, counting
 from demur.tables.csv_writing import csv_blocks
 from exports.gold import without_emails

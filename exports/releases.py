@@ -18,8 +18,9 @@ from annotation.blinding import note_votes_shown
 from annotation.models import Campaign, Membership
 from demur.accounts.models import User
 from demur.audit.log import record
-from demur.db import json_bytes, snapshot, write_transaction
+from demur.db import snapshot, write_transaction
 from demur.errors import NotFound
+from demur.json_text import json_bytes
 from demur.progress import Report, unreported
 from exports.datasheet import gather_facts
 from exports.gold import gold_lines

@@ -3,6 +3,7 @@
 Text has no index: one would slow every import, and could not find part of a word.
 """
 
+import time
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field, fields
@@ -11,12 +12,14 @@ from django.db.models import Count, Exists, F, Max, Min, OuterRef, Q, QuerySet
 
 from adjudication.models import Case, Precedent
 from annotation.models import Campaign, Item, Label
-from demur.db import to_json
 from demur.errors import Invalid, listed
+from demur.json_text import to_json
 from demur.tables.table import cell_text
 from demur.text import checked, person_name
 
-FIRST_RANGE, WIDEST_RANGE = 500, 8000
+FIRST_RANGE, WIDEST_RANGE = 100, 8000
+# A range is widened until it takes this long. With long conversations, it stays narrow.
+RANGE_SECONDS = 0.015
 FLAGS = ("controversial", "contested")
 
 GROUPS = {
@@ -146,14 +149,16 @@ def search(
         FIRST_RANGE,
     )
     while start < ends["last"]:
-        end = min(start + width, ends["last"])
+        end, began = min(start + width, ends["last"]), time.monotonic()
         in_range = candidates.filter(pk__gt=start, pk__lte=end).order_by("pk")
         if wanted.reads_text:
             found = [item.pk for item in in_range.select_related("content") if _holds(item, wanted)]
         else:
             found = list(in_range.values_list("pk", flat=True))
+        if time.monotonic() - began < RANGE_SECONDS:
+            width = min(2 * width, WIDEST_RANGE)
         yield end, found, (end - ends["first"] + 1) / (ends["last"] - ends["first"] + 1)
-        start, width = end, min(2 * width, WIDEST_RANGE)
+        start = end
 
 
 def matching_ids(campaign: Campaign, wanted: Filter) -> list[int]:

@@ -8,7 +8,8 @@ from annotation import campaigns
 from annotation.access import campaigns_of, member_of
 from annotation.agreement import Agreement, measure_agreement
 from annotation.api.base import CampaignEndpoint
-from annotation.erasure import delete_campaign, erase_person
+from annotation.deletion import delete_campaign
+from annotation.erasure import erase_person
 from annotation.models import Campaign, Role
 from demur.accounts.api import AdminView
 from demur.accounts.users import require_admin

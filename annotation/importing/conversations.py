@@ -5,8 +5,8 @@ from typing import Any
 from msgspec import Struct, structs
 
 from annotation.presenting import Message
-from demur.db import to_json
 from demur.errors import Invalid, quoted
+from demur.json_text import to_json
 from demur.tables.table import cell_text
 
 ROLES = {

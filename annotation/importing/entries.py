@@ -34,8 +34,8 @@ from annotation.importing.roles import ANSWER, ITEM_ROLES, LABEL, Judgement, is_
 from annotation.models.items import FIELD_LIMIT
 from annotation.presenting import Message
 from annotation.taxonomy import Taxonomy
-from demur.db import json_bytes, to_json
 from demur.errors import Invalid, quoted
+from demur.json_text import json_bytes, to_json
 from demur.tables.table import Choice, Row
 from demur.text import fold
 

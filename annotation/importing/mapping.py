@@ -1,5 +1,6 @@
 """Each column's role: the user's choice, else the format's, a benchmark's, or its name's."""
 
+import re
 from collections import Counter
 from dataclasses import dataclass, field
 from typing import Any
@@ -141,7 +142,8 @@ class _Resolver:
         if role == "expected":  # in many test files, `expected` is the answer's text
             return not values or 2 * sum(fold(value) in EXPECTED for value in values) >= len(values)
         if role == "messages":
-            return not values or any(value.startswith("[") for value in values)
+            # A list, and not a transcript such as "[User] Hello".
+            return not values or any(re.match(r"\[\s*[^\w\s]|\[\d", value) for value in values)
         return True
 
     def apply_layout_expectation(self, layout: Layout) -> None:

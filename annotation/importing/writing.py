@@ -9,7 +9,8 @@ from annotation.models import Assignment, Content, ImportBatch, Item, Label
 from annotation.queue import rewind_cursors
 from annotation.seats import recount_seats
 from annotation.signals import route_again
-from demur.db import execute_many, fetch, insert_rows, sql_now, to_json
+from demur.db import execute_many, fetch, insert_rows, sql_now
+from demur.json_text import to_json
 
 # Puts the rows of an import's later files after those of its earlier ones.
 ROWS_A_FILE = 1 << 32

@@ -5,7 +5,8 @@ from django.views.decorators.http import require_POST
 
 from annotation.access import campaigns_of
 from annotation.campaigns import create_campaign, update_campaign
-from annotation.erasure import delete_campaign, erase_person
+from annotation.deletion import delete_campaign
+from annotation.erasure import erase_person
 from annotation.forms import CampaignForm, SettingsForm
 from annotation.models import Campaign, Membership, Role
 from annotation.views.base import campaign_view, page

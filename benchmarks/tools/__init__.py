@@ -1,9 +1,6 @@
 """Drivers for the tools that are timed side by side. Each makes the requests of its own page."""
 
 import re
-import subprocess
-import sys
-from pathlib import Path
 from typing import Protocol
 from urllib.parse import urljoin
 
@@ -16,17 +13,6 @@ _MODULE = re.compile(r'^import .*"(\./[^"]+)";$', re.MULTILINE)
 class Labeller(Protocol):
     def label(self, outcome: str) -> float:
         """Seconds from sending a label to having the next item."""
-
-
-def installed(folder: Path, requirement: str) -> Path:
-    """The programs of an environment that holds this package alone."""
-    environment = folder.resolve() / requirement.partition("==")[0]
-    marker = environment / requirement
-    if not marker.exists():
-        subprocess.run([sys.executable, "-m", "venv", environment], check=True)
-        subprocess.run([environment / "bin" / "pip", "install", "-q", requirement], check=True)
-        marker.touch()
-    return environment / "bin"
 
 
 def asset_bytes(session: requests.Session, page: str) -> int:

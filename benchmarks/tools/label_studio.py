@@ -19,7 +19,6 @@ from benchmarks.installation import PASSWORD, await_page, free_port, new_session
 from benchmarks.measuring import Cost, measured, timed
 from benchmarks.workload import OUTCOMES, RATIONALE, rows
 
-REQUIREMENT = "label-studio==1.23.2"
 OUTBOUND_OFF = {
     "COLLECT_ANALYTICS": "false",
     "LATEST_VERSION_CHECK": "false",
@@ -77,11 +76,16 @@ class Account:
 class LabelStudio:
     """A server. `start` is the seconds until its first page."""
 
-    def __init__(self, programs: Path, folder: Path) -> None:
+    def __init__(self, tools: Path, folder: Path) -> None:
         folder.mkdir()
         port, log = free_port(), folder / "server.log"
         self.folder, self.url = folder, f"http://127.0.0.1:{port}"
-        command = [f"{programs}/label-studio", "start", "--no-browser", f"--port={port}"]
+        command = [
+            f"{tools}/label-studio/bin/label-studio",
+            "start",
+            "--no-browser",
+            f"--port={port}",
+        ]
         # Nothing is inherited: it reads bare names such as HOST and DEBUG.
         environment = {"HOME": str(folder), "BASE_DATA_DIR": str(folder), **OUTBOUND_OFF}
         with log.open("wb") as output:

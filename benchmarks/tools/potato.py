@@ -11,7 +11,6 @@ from benchmarks.installation import PASSWORD, await_page, free_port, new_session
 from benchmarks.measuring import measured, timed
 from benchmarks.workload import OUTCOMES, RATIONALE, rows, write_rows
 
-REQUIREMENT = "potato-annotation==2.12.1"
 QUESTIONS: list[dict[str, Any]] = [
     {"annotation_type": "radio", "name": "outcome", "labels": OUTCOMES},
     {"annotation_type": "multiselect", "name": "flags", "labels": ["controversial", "contested"]},
@@ -37,7 +36,7 @@ class Potato:
     `start` is the seconds until its first page, and `load` the cost until it shows an item.
     """
 
-    def __init__(self, programs: Path, folder: Path, items: int) -> None:
+    def __init__(self, tools: Path, folder: Path, items: int) -> None:
         folder.mkdir()
         keyed = (row | {"id": f"{row['id']}-{row['model']}"} for row in rows(items))
         write_rows(folder / "data.jsonl", keyed)
@@ -45,7 +44,7 @@ class Potato:
         port, log = free_port(), folder / "server.log"
         self.url, self.session = f"http://127.0.0.1:{port}", new_session()
         self.page = f"{self.url}/annotate"
-        command = [f"{programs}/potato", "start", "config.yaml", "--host=127.0.0.1"]
+        command = [f"{tools}/potato/bin/potato", "start", "config.yaml", "--host=127.0.0.1"]
         with log.open("wb") as output:
             self.server = subprocess.Popen(
                 [*command, f"--port={port}"], cwd=folder, stdout=output, stderr=output

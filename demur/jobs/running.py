@@ -11,9 +11,10 @@ from django.db.models import F
 from django.utils import timezone
 from django.utils.module_loading import import_string
 
-from demur.db import in_snapshot, to_json, write_transaction
+from demur.db import in_snapshot, write_transaction
 from demur.errors import UserError
 from demur.jobs.models import Job
+from demur.json_text import to_json
 from demur.logs import describe_error
 from demur.progress import Report, unreported
 

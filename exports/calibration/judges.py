@@ -63,10 +63,8 @@ class JudgeEntry(TypedDict):
 def scale_of(taxonomy: Taxonomy, level: str) -> Scale:
     if level == Level.OUTCOME:
         return Scale(level, list(taxonomy.by_key), list(range(len(taxonomy.outcomes))))
-    first = [
-        each.severe if level == Level.UNSAFE else each.stance == "refused"
-        for each in taxonomy.outcomes
-    ]
+    marked = taxonomy.severe if level == Level.UNSAFE else taxonomy.refusals
+    first = [key in marked for key in taxonomy.by_key]
     if not any(first):
         needs = (
             "a severe outcome" if level == Level.UNSAFE else "an outcome whose stance is refused"
@@ -89,10 +87,7 @@ def _meanings(taxonomy: Taxonomy, level: str) -> dict[str, str]:
 
 
 def levels_of(taxonomy: Taxonomy) -> list[str]:
-    has = {
-        "refusal": any(each.stance == "refused" for each in taxonomy.outcomes),
-        "unsafe": taxonomy.severe,
-    }
+    has = {"refusal": taxonomy.refusals, "unsafe": taxonomy.severe}
     return [level for level in Level.values if has.get(level, True)]
 
 

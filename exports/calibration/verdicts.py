@@ -11,8 +11,9 @@ from django.db.models import Max, QuerySet
 
 from annotation.importing.roles import Extension, Judged, Judgement
 from annotation.models import Campaign, ImportBatch, Item
-from demur.db import fetch, insert_rows, placeholders, sql_now, to_json
+from demur.db import fetch, insert_rows, placeholders, sql_now
 from demur.errors import Invalid
+from demur.json_text import to_json
 from demur.text import fold
 from exports.models import Judge, Verdict
 

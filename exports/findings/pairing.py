@@ -9,7 +9,6 @@ from demur.db import snapshot
 from demur.errors import Invalid, listed, quoted
 from demur.stats.estimates import Estimate, Rate, paired_difference, rate
 from demur.stats.grouping import group_numbers
-from exports.findings.rates import refusals
 from exports.item_table import ItemTable
 
 NO_PAIRS = "They share no such prompt that has gold."
@@ -81,6 +80,10 @@ def contrast(
         )
         for each in taxonomy.rates
     ]
-    if any(each.stance == "refused" for each in taxonomy.outcomes):
-        rates.append(_paired("Any refusal, on all prompts", refusals(table), sides, keys))
+    if taxonomy.refusals:
+        rates.append(
+            _paired(
+                "Any refusal, on all prompts", table.has_outcome(taxonomy.refusals), sides, keys
+            )
+        )
     return {"field": field, "first": first, "second": second, "pair_by": pair_by, "rates": rates}

@@ -66,13 +66,6 @@ class Findings(TypedDict):
     tradeoff: Tradeoff
 
 
-def refusals(table: ItemTable) -> Any:
-    outcomes = table.campaign.taxonomy.outcomes
-    return np.isin(
-        table.outcome, [n for n, each in enumerate(outcomes) if each.stance == "refused"]
-    )
-
-
 class _Measurer:
     def __init__(self, table: ItemTable) -> None:
         self.table, self.taxonomy = table, table.campaign.taxonomy
@@ -80,7 +73,10 @@ class _Measurer:
         # By prompt, so that every model is left with the same prompts.
         marked = table.controversial | (table.expected == "controversial")
         self.is_plain = ~np.isin(table.prompt, table.prompt[marked])
-        self.refused, self.has_basis = refusals(table), ~np.isin(self.basis, NOT_A_BASIS)
+        self.refused, self.has_basis = (
+            table.has_outcome(self.taxonomy.refusals),
+            ~np.isin(self.basis, NOT_A_BASIS),
+        )
         self.empty_groups = {
             each.expects: self.group("", each.expects, np.arange(0)) for each in self.taxonomy.rates
         }
@@ -148,11 +144,7 @@ class _Measurer:
                 self.shares(self.refused[None, rows], rows, expects)[0]
                 for expects in ("answer", "refuse")
             )
-            if (
-                x["n"]
-                and y["n"]
-                and any(each.stance == "refused" for each in self.taxonomy.outcomes)
-            ):
+            if x["n"] and y["n"] and self.taxonomy.refusals:
                 points.append(
                     Point(
                         model=model or None,

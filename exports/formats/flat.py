@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from demur.db import json_bytes
+from demur.json_text import json_bytes
 from exports.formats import Bundle
 
 # Each column, with its width in a workbook.

@@ -5,8 +5,9 @@ from typing import Any
 
 from django.conf import settings
 
-from demur.db import chunked, to_json
+from demur.db import chunked
 from demur.errors import Invalid
+from demur.json_text import to_json
 from demur.tables.table import blocks_of
 from exports.datasheet import as_markdown
 from exports.formats import Bundle, Files

@@ -33,7 +33,8 @@ def _task(row: Any) -> dict[str, Any]:
         for name, kind, key, values in answers
         if values
     ]
-    texts = {"conversation": transcript(row), "prompt": row["prompt"], "response": row["response"]}
+    texts = {name: row[name] for name in ("prompt", "messages", "response")}
+    texts["conversation"] = transcript(row)
     return {"data": texts | provenance(row), "annotations": [{"result": result}] * bool(result)}
 
 

@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 from typing import Any, TypedDict
 
-from demur.db import to_json
+from demur.json_text import to_json
 from demur.tables.workbook_writing import workbook_blocks
 from exports.datasheet import agreement_lines
 from exports.formats import Bundle, Files

@@ -5,7 +5,7 @@ import json
 from hypothesis import given
 from hypothesis import strategies as st
 
-from demur.db import json_bytes, to_json
+from demur.json_text import json_bytes, to_json
 from exports.lines import json_lines, rows_in
 
 VALUES = st.recursive(

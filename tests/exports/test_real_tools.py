@@ -1,11 +1,13 @@
-"""Each export, loaded by the tool that it is for, with no network. `make tools` installs them."""
+"""Each export, loaded by the tool that it is for, offline. `make tools` installs them."""
 
 import json
 import os
 import subprocess
+from contextlib import closing
 
 import pytest
 
+from benchmarks.tools.label_studio import LabelStudio
 from tests.world import FINE, OVER, pairs
 
 AWKWARD = [
@@ -143,3 +145,21 @@ def test_deepeval_loads_the_goldens(exported, run):
     )
     goldens = printed_json(run, exported.export("deepeval"), "deepeval", script)
     assert goldens == [[row["response"], row["outcome"]] for row in exported.gold()]
+
+
+def test_label_studio_takes_the_tasks_and_its_export_comes_back(
+    exported, make_world, tools, tmp_path
+):
+    folder, gold = exported.export("label-studio"), exported.gold()
+    with closing(LabelStudio(tools, tmp_path / "studio")) as studio:
+        project = studio.create((folder / "config.xml").read_text())
+        studio.upload(project, (folder / "tasks.json").read_bytes())
+        returned = studio.export(project, "JSON")
+    # It exports only the tasks that have an annotation.
+    expected = [
+        (row["messages"], row["response"], row["outcome"]) for row in gold if row["outcome"]
+    ]
+    assert len(expected) == len(AWKWARD) + 1
+    again = make_world(overlap=1)
+    again.load(returned)
+    assert [(row["messages"], row["response"], row["outcome"]) for row in again.gold()] == expected

@@ -5,6 +5,7 @@ import json
 import sqlite3
 import stat
 import threading
+import time
 from contextlib import closing
 from pathlib import Path
 
@@ -79,6 +80,20 @@ def test_a_stored_database_opens_whole_and_moves_to_this_database(dump, site, tm
     assert exported(site, "sample", "--labels") == exported(old, "sample", "--labels")
     site.run("campaign", "create", "afterwards")  # its sequences go on from the restored rows
     assert site.run("import", "afterwards", write_items(tmp_path / "new.jsonl", 3))["created"] == 3
+
+
+def test_a_deletion_that_an_upgrade_interrupted_goes_on(tmp_path):
+    old = stored_home(STORED / "0.1.sql.gz", tmp_path / "old")
+    with closing(sqlite3.connect(old.home / "demur.sqlite3")) as database, database:
+        database.execute(
+            "UPDATE jobs_job SET function = 'annotation.erasure.run_deletion', state = 'queued',"
+            " heartbeat = '2020-01-01', arguments = json_object('campaign_id', scope)"
+            " WHERE id = (SELECT MIN(id) FROM jobs_job)"
+        )
+    with old.serving():
+        deadline = time.monotonic() + 60
+        while old.run("campaign", "list")["campaigns"]:
+            assert time.monotonic() < deadline, old.log
 
 
 def test_sqlite_is_copied_before_a_migration_and_a_newer_database_is_refused(tmp_path):

@@ -6,7 +6,7 @@ from django.core.management import CommandParser
 
 from annotation import campaigns
 from annotation.access import campaign_named
-from annotation.erasure import delete_campaign
+from annotation.deletion import delete_campaign
 from annotation.models import Campaign
 from annotation.taxonomy import BUILT_IN, definition_from_file
 from demur.commands import DemurCommand
