@@ -193,11 +193,11 @@ class Contest:
         demur = self.demur
         small, (slug, cost) = demur.load(1000)[0], demur.load(MILLION)
         yield Row(f"Import {MILLION:,} items", [cost])
-        team = demur.labellers(slug, 2)
+        ahead, team = demur.far_ahead(slug, 200_000), demur.labellers(slug, 2)
         teams = {
             "1,000 items": demur.labellers(small, 2),
             f"{MILLION:,} items": team,
-            f"{MILLION:,} items, 200,000 ahead": [demur.far_ahead(slug, 200_000)],
+            f"{MILLION:,} items, 200,000 ahead": [ahead],
         }
         times = _medians(teams)
         (name, least), *others = times.items()

@@ -174,9 +174,10 @@ def in_turns(
             began = time.monotonic()
             write(chunk)
         ended = time.monotonic()
-        is_shared = ended - _this_thread.waited_at < 10
-        budget, pause = (0.012, 0.012) if is_shared else (0.1, 0.001)
-        size = max(20, min(2000, 2 * size, int(size * budget / max(ended - began, 1e-4))))
+        took, is_shared = max(ended - began, 1e-4), ended - _this_thread.waited_at < 10
+        # Shared, it holds the lock a third of the time, so that most labels find it free.
+        budget, pause = (0.008, min(2 * took, 0.05)) if is_shared else (0.1, 0.001)
+        size = max(20, min(2000, 2 * size, int(size * budget / took)))
         if not connection.in_atomic_block:
             time.sleep(pause)
 
