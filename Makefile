@@ -23,10 +23,10 @@ lint: $(VENV)/.lint
 benchmark: $(VENV)/.test $(TOOLS)/label-studio/.done $(TOOLS)/potato/.done
 	$(BIN)/python -m benchmarks --tools $(TOOLS) $(ARGS)
 
-# The programs that load Demur's exports or try its API, each in an environment of its own.
+# The programs that load Demur's exports or try its API and pages, each in an environment of its own.
 tools: $(TOOLS)/label-studio/.done
 tools: $(TOOLS)/inspect/.done $(TOOLS)/datasets/.done $(TOOLS)/deepeval/.done $(TOOLS)/promptfoo/.done
-tools: $(TOOLS)/schemathesis/.done
+tools: $(TOOLS)/schemathesis/.done $(TOOLS)/axe/.done
 
 $(TOOLS)/label-studio/.done: PACKAGE = label-studio==1.23.2
 $(TOOLS)/potato/.done: PACKAGE = potato-annotation==2.12.1
@@ -34,10 +34,12 @@ $(TOOLS)/inspect/.done: PACKAGE = inspect-ai==0.3.299
 $(TOOLS)/datasets/.done: PACKAGE = datasets==5.2.0
 $(TOOLS)/deepeval/.done: PACKAGE = deepeval==4.3.1
 $(TOOLS)/schemathesis/.done: PACKAGE = schemathesis==4.32.5
+$(TOOLS)/promptfoo/.done: PACKAGE = promptfoo@0.121.20
+$(TOOLS)/axe/.done: PACKAGE = axe-core@4.14.1
 
-$(TOOLS)/promptfoo/.done:
+$(TOOLS)/promptfoo/.done $(TOOLS)/axe/.done:
 	mkdir -p $(@D)
-	npm install --prefix $(@D) --no-audit --no-fund --silent promptfoo@0.121.20
+	npm install --prefix $(@D) --no-audit --no-fund --silent $(PACKAGE)
 	touch $@
 
 $(TOOLS)/%/.done:
