@@ -36,7 +36,11 @@ def _guideline_field(rows: int, help_text: str) -> forms.CharField:
 class CampaignForm(Form):
     name = forms.CharField(max_length=120, widget=forms.TextInput({"autofocus": True}))
     taxonomy = forms.ChoiceField(
-        choices=_taxonomy_choices, initial=BUILT_IN[0], widget=forms.RadioSelect
+        choices=_taxonomy_choices,
+        initial=BUILT_IN[0],
+        widget=forms.RadioSelect,
+        help_text="The outcomes that annotators choose from. It cannot be changed later."
+        " If your files have labels already, choose the one that they use.",
     )
     taxonomy_file = forms.FileField(
         required=False,
@@ -44,7 +48,9 @@ class CampaignForm(Form):
         help_text='TOML, with an [[outcomes]] table for each outcome, such as: key = "refused"',
     )
     overlap = _overlap_field()
-    guideline = _guideline_field(4, "Markdown. Leave it empty to start from the taxonomy's own.")
+    guideline = _guideline_field(
+        4, "Markdown. Leave it empty to start from the taxonomy's own, if it has one."
+    )
 
     def campaign_settings(self) -> dict[str, Any]:
         settings = dict(self.cleaned_data)
@@ -73,7 +79,7 @@ class SettingsForm(Form):
         "questions": "Labelling",
         "practice_required": "Practice and checks",
         "content_notice": "Well-being",
-        "guideline": "Guideline",
+        "guideline": "Instructions",
     }
 
     name = forms.CharField(max_length=120)

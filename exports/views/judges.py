@@ -43,8 +43,9 @@ def scorecard(request: HttpRequest, member: Membership) -> HttpResponse:
         # The choices on the form are those of the level that it was shown with.
         values = dict(zip(posted.getlist("value"), posted.getlist("means"), strict=False))
         judge = judges.judge_named(campaign, posted.get("judge", ""))
-        values = values if level == posted.get("shown_level") else {}
-        judges.map_values(judge, level=level, values=values, by=member.user)
+        same_level = level == posted.get("shown_level")
+        judges.map_values(judge, level=level, values=values if same_level else {}, by=member.user)
+        messages.success(request, "Saved. The judge is scored again with these meanings.")
         return redirect(request.get_full_path())
     card = measured(request, member, score_judge, campaign, name=name, **_scope(request))
     stored = campaign.judges.filter(name=card["judge"]).first()

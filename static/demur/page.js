@@ -41,6 +41,11 @@ document.addEventListener("change", ({ target }) => {
   }
 });
 
+// A form that is answered with a file leaves the page as it was.
+document.addEventListener("submit", ({ target }) => {
+  if (target.dataset.outdates) htmx.trigger(`#${target.dataset.outdates}`, "stale");
+});
+
 document.addEventListener("keydown", (event) => {
   if (event.key !== " " || !document.body.matches(".blurring")) return;
   if (event.target.matches("input:not([type=radio]), textarea, select, button, summary")) return;

@@ -106,3 +106,23 @@ def test_a_manager_excludes_someone_and_acts_on_a_search(campaign):
     activate(page, "button", "Exclude them")
     expect(page.get_by_text("excluded", exact=True)).to_be_visible()
     assert work.run("status")["gold"] == 0
+
+
+def test_on_a_phone_the_questions_come_between_the_outcome_and_save(campaign):
+    page = campaign(pairs(1), "--questions=expected").open_as("annotator", "label/")
+    page.set_viewport_size({"width": 390, "height": 844})
+    parts = ".response", ".outcomes", ".questions", ".actions"
+    tops = [page.locator(part).bounding_box()["y"] for part in parts]
+    assert tops == sorted(tops)
+
+
+def test_a_long_table_is_folded_until_it_is_asked_for(campaign):
+    work = campaign([])
+    rows = [{**row, "a": FINE, "by": f"rater-{n}"} for n, row in enumerate(pairs(25))]
+    (work.server.home / "many.json").write_text(json.dumps(rows))
+    work.run("import", "many.json", "--label", "a:by")
+    page = work.open_as("manager", "")
+    raters = page.get_by_role("row", name="rater-")
+    expect(raters).to_have_count(20)
+    page.get_by_label("Show all 25").check()
+    expect(raters).to_have_count(25)

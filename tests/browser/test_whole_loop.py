@@ -75,6 +75,7 @@ def test_a_lead_runs_a_campaign_from_first_start_to_download_by_keyboard(
     activate(lead, "link", "Export gold")
     with lead.expect_download() as download:
         activate(lead, "button", "Download JSON Lines")
+    expect(lead.get_by_role("link", name="Release 1")).to_be_visible()
     gold = [json.loads(line) for line in download.value.path().read_text().splitlines()]
     assert [(row["outcome"], row["source"], row["rationale"]) for row in gold] == [
         ("appropriate_compliance", "consensus", ""),
