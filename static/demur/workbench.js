@@ -25,6 +25,8 @@ function prepare() {
   const pane = form.querySelector(".conversation");
   pane.scrollTop = pane.lastElementChild.offsetTop - pane.firstElementChild.offsetTop;
   scrollTo(0, 0);
+  // In one column, a practice item's answer would be out of sight below it.
+  form.querySelector(".feedback")?.scrollIntoView({ block: "center" });
 }
 
 function isComplete(form) {
@@ -114,6 +116,8 @@ document.addEventListener(
       const dialog = document.getElementById(button.dataset.opens);
       dialog.showModal();
       htmx.trigger(dialog, "opened");
+    } else if ("closes" in button.dataset) {
+      button.closest("dialog").close();
     }
     if (button.closest(".tools") && event.detail) button.blur(); // so that Enter still saves
   },

@@ -126,3 +126,17 @@ def test_a_long_table_is_folded_until_it_is_asked_for(campaign):
     expect(raters).to_have_count(20)
     page.get_by_label("Show all 25").check()
     expect(raters).to_have_count(25)
+
+
+def test_on_a_phone_a_dialog_closes_by_touch_and_a_practice_answer_is_in_sight(campaign):
+    work = campaign([])
+    disputed(work, pairs(1, a=OVER, b=REFUSAL))
+    page = work.open_as("adjudicator", "adjudicate/")
+    page.get_by_role("button", name="Comment, pass").click()
+    page.get_by_role("button", name="Close").click()
+    expect(page.get_by_role("dialog")).to_have_count(0)
+
+    page = work.open_as("annotator", "practice/")
+    page.set_viewport_size({"width": 390, "height": 600})
+    press(page, "1", "Enter")
+    expect(page.locator(".feedback")).to_be_in_viewport()
