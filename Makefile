@@ -24,9 +24,8 @@ benchmark: $(VENV)/.test $(TOOLS)/label-studio/.done $(TOOLS)/potato/.done
 	$(BIN)/python -m benchmarks --tools $(TOOLS) $(ARGS)
 
 # The programs that load Demur's exports or try its API and pages, each in an environment of its own.
-tools: $(TOOLS)/label-studio/.done
 tools: $(TOOLS)/inspect/.done $(TOOLS)/datasets/.done $(TOOLS)/deepeval/.done $(TOOLS)/promptfoo/.done
-tools: $(TOOLS)/schemathesis/.done $(TOOLS)/axe/.done
+tools: $(TOOLS)/label-studio/.done $(TOOLS)/schemathesis/.done $(TOOLS)/axe/.done
 
 $(TOOLS)/label-studio/.done: PACKAGE = label-studio==1.23.2
 $(TOOLS)/potato/.done: PACKAGE = potato-annotation==2.12.1

@@ -1,11 +1,10 @@
 """Statistics for a page: at once in most campaigns, and by a job in a very large one.
 
-A job's result is shown once and then dropped, so that no page shows figures from an earlier visit.
+A job's result is shown once, with its time, and then dropped. So is one that nobody takes.
 """
 
 import json
 from collections.abc import Callable
-from datetime import timedelta
 from typing import Any
 
 from django.apps import apps
@@ -17,13 +16,12 @@ from annotation.models import Campaign, Membership
 from demur.db import write_transaction
 from demur.errors import Invalid
 from demur.jobs.models import Job
-from demur.jobs.running import create_job, path_of
+from demur.jobs.running import RESULTS_KEPT, create_job, path_of
 from demur.jobs.starting import start_later
 from demur.progress import Report
 
 # As many items as are measured in about two seconds.
 LARGE = 150_000
-KEPT_FOR = timedelta(minutes=1)
 
 
 def is_large(campaign: Campaign) -> bool:
@@ -46,14 +44,20 @@ def job_for(
     """The member's job for `function(subject, **arguments)`, which is started if there is none."""
     call = [path_of(function), subject._meta.label, subject.pk, arguments]
     with write_transaction():
-        ended = measurements().exclude(state__in=Job.UNFINISHED)
-        ended.filter(heartbeat__lt=timezone.now() - KEPT_FOR).delete()
         theirs = measurements().filter(arguments__member_id=member.pk)
+        theirs.filter(state__in=Job.STOPPED, heartbeat__lt=timezone.now() - RESULTS_KEPT).delete()
         job = next((each for each in theirs if each.arguments["call"] == call), None)
         if job is None:
             job = create_job(run_measure, None, "Measuring", member_id=member.pk, call=call)
             start_later(job)
     return job
+
+
+def drop_measurements(member: Membership) -> None:
+    """They are about to change something, and will want to see its effect."""
+    if (theirs := measurements().filter(arguments__member_id=member.pk)).exists():
+        with write_transaction():
+            theirs.delete()
 
 
 def take_result(job: Job) -> Any:

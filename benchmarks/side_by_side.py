@@ -5,7 +5,7 @@ import subprocess
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, closing, suppress
+from contextlib import ExitStack, closing
 from functools import cached_property, partial
 from itertools import cycle
 from pathlib import Path
@@ -16,7 +16,7 @@ import numpy as np
 import requests
 
 from benchmarks.installation import Installation, download
-from benchmarks.measuring import duration, measured, spread, timed
+from benchmarks.measuring import Cost, duration, measured, spread, timed
 from benchmarks.tools import Labeller, asset_bytes, label_studio, potato
 from benchmarks.tools.demur import Demur
 from benchmarks.workload import OUTCOMES, rows
@@ -51,17 +51,22 @@ def _medians(teams: Mapping[Any, Sequence[Labeller]]) -> dict[Any, float]:
     return {name: statistics.median(each) for name, each in seconds.items()}
 
 
-def _labels_a_second(team: Sequence[Labeller]) -> float:
-    def work(labeller: Labeller) -> int:
-        saved, outcomes = 0, cycle(OUTCOMES[:2])
+def _race(team: Sequence[Labeller]) -> tuple[float, int]:
+    """Labels a second, and how many were refused or failed."""
+    saved: list[bool] = []
+
+    def work(labeller: Labeller) -> None:
+        outcomes = cycle(OUTCOMES[:2])
         while time.perf_counter() < started + TEAM_SECONDS:
-            with suppress(requests.HTTPError):
-                saved += bool(labeller.label(next(outcomes)))
-        return saved
+            try:
+                saved.append(bool(labeller.label(next(outcomes))))
+            except requests.HTTPError:
+                saved.append(False)
 
     started = time.perf_counter()
     with ThreadPoolExecutor(len(team)) as pool:
-        return sum(pool.map(work, team)) / (time.perf_counter() - started)
+        list(pool.map(work, team))
+    return sum(saved) / (time.perf_counter() - started), saved.count(False)
 
 
 def _plain_bootstrap(items: int) -> float:
@@ -94,6 +99,12 @@ class Contest:
     def potato(self, items: int) -> closing[potato.Potato]:
         return closing(potato.Potato(self.tools, self.folder / f"potato-{items}", items))
 
+    @cached_property
+    def potato_start(self) -> float:
+        """What it takes with next to no items. It is left out of its time to load more."""
+        with self.potato(10) as empty:
+            return empty.load.seconds
+
     def accounts(self, project: int, count: int) -> list[label_studio.Account]:
         return [label_studio.Account(self.studio.url, project) for _ in range(count)]
 
@@ -119,8 +130,9 @@ class Contest:
         with self.potato(items) as loaded:
             teams = self.demur.labellers(slug, 2), self.accounts(project, 2), [loaded]
             times = list(_medians(dict(enumerate(teams))).values())
-        ratio = min(theirs.seconds, loaded.load.seconds) / own.seconds
-        costs = own, theirs, f"{loaded.load} (it answers after {duration(loaded.start)})"
+        loading = Cost(loaded.load.seconds - self.potato_start, loaded.load.megabytes)
+        ratio = min(theirs.seconds, loading.seconds) / own.seconds
+        costs = own, theirs, f"{loading} (its sign-in page answers after {duration(loaded.start)})"
         is_met = ratio >= 3 and own.megabytes < 400
         yield Row(f"Import {items:,} items", costs, f"{ratio:.1f}×", is_met)
         ratios = times[1] / times[0], times[2] / times[0]
@@ -135,16 +147,16 @@ class Contest:
 
     def team(self) -> Iterator[Row]:
         slug, project = self.demur.load(10_000)[0], self.studio.load(10_000)[0]
-        own = _labels_a_second(self.demur.labellers(slug, TEAM))
-        theirs = _labels_a_second(self.accounts(project, TEAM))
+        races = _race(self.demur.labellers(slug, TEAM)), _race(self.accounts(project, TEAM))
         counts = self.demur.labels_by_item(slug), self.studio.labels_by_item(project)
         over = [sum(count > label_studio.OVERLAP for count in each) for each in counts]
         figures = (
-            f"{rate:.1f} labels/s, {excess} of {len(each):,} items over overlap"
-            for rate, excess, each in zip((own, theirs), over, counts, strict=True)
+            f"{rate:.1f} labels/s, {errors} errors, {excess} of {len(each):,} items over overlap"
+            for (rate, errors), excess, each in zip(races, over, counts, strict=True)
         )
-        is_met = own >= 25 * theirs and not over[0]
-        yield Row(f"{TEAM} annotators with no pause", figures, f"{own / theirs:.0f}×", is_met)
+        ratio = races[0][0] / races[1][0]
+        is_met = ratio >= 25 and not over[0] and not races[0][1]
+        yield Row(f"{TEAM} annotators with no pause", figures, f"{ratio:.0f}×", is_met)
 
     def export(self) -> Iterator[Row]:
         project, loading = self.studio.load(10_000, self.accounts(0, 2))

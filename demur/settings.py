@@ -44,7 +44,7 @@ if _database.get("ENGINE") == "django.db.backends.sqlite3":
         "timeout": 30,
         "init_command": (
             "PRAGMA page_size=8192; PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL;"
-            " PRAGMA cache_size=-16000; PRAGMA secure_delete=FAST"
+            " PRAGMA cache_size=-16000; PRAGMA secure_delete=ON"
         ),
     }
 elif _database.get("ENGINE") != "django.db.backends.postgresql":

@@ -1,6 +1,8 @@
 """Every item of a campaign with its gold, as columns, for scorecards and findings."""
 
+import sys
 from collections.abc import Callable, Set
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -8,7 +10,7 @@ from msgspec.json import decode
 
 from annotation.models import Campaign, Content
 from annotation.taxonomy import NO_SINGLE_ANSWER
-from demur.db import fetch_columns
+from demur.db import fetch, fetch_columns, placeholders
 from demur.errors import Invalid, listed, quoted
 from demur.stats.grouping import numbered_values
 from demur.tables.table import cell_text
@@ -16,6 +18,7 @@ from demur.text import fold
 from exports.gold import split_of
 
 NO_GOLD, NO_ANSWER = -1, -2
+METADATA_AT_ONCE = 2000
 
 _COLUMNS = {
     "id": ("item.id", np.int64),
@@ -98,20 +101,22 @@ class ItemTable:
         """`model`, `category`, `expected`, or a key of the metadata."""
         if name in ("model", "category", "expected"):
             return getattr(self, name)
-        item_ids, stored = fetch_columns(
-            ("item.id", "text.metadata"),
-            "FROM annotation_item item JOIN annotation_content text ON text.item_id = item.id"
-            " WHERE item.campaign_id = %s",
-            [self.campaign.pk],
-        )
 
+        @lru_cache(maxsize=1000)
         def value_in(metadata: str) -> str:
-            return next(
-                (cell_text(v) for k, v in decode(metadata).items() if fold(k) == fold(name)), ""
-            )
+            found = (value for key, value in decode(metadata).items() if fold(key) == fold(name))
+            return sys.intern(cell_text(next(found, "")))
 
-        values, (present, rows) = np.empty(len(self), object), self.places_of(item_ids)
-        values[rows] = _each(value_in, stored)[present]
+        # A few at a time: with a system prompt in each, all of them can pass a gigabyte.
+        values = np.empty(len(self), object)
+        for start in range(0, len(self), METADATA_AT_ONCE):
+            item_ids = self.id[start : start + METADATA_AT_ONCE].tolist()
+            stored = fetch(
+                "SELECT metadata FROM annotation_content"
+                f" WHERE item_id IN ({placeholders(item_ids)}) ORDER BY item_id",
+                item_ids,
+            )
+            values[start : start + len(item_ids)] = [value_in(text) for (text,) in stored]
         if not any(values):
             raise Invalid(
                 f"No item has {quoted(name)}. The fields are {listed(field_names(self.campaign))}."

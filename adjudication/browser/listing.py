@@ -77,12 +77,3 @@ def list_items(
         }
 
     return {"results": list(map(row, items)), "next": following, "searched": searched}
-
-
-def common_values(campaign: Campaign) -> dict[str, list[str]]:
-    """Suggestions for the filters, from a random sample: uids are hashes."""
-    sample = list(campaign.items.order_by("uid").values_list("model", "category")[:1000])
-    return {
-        name: sorted({row[n] for row in sample} - {""})
-        for n, name in enumerate(("model", "category"))
-    }

@@ -4,9 +4,10 @@ from django.shortcuts import redirect
 
 from adjudication.browser.actions import ACTIONS, act_on, selection
 from adjudication.browser.history import item_called, item_history
-from adjudication.browser.listing import PAGE_SIZE, common_values, list_items
+from adjudication.browser.listing import PAGE_SIZE, list_items
 from adjudication.browser.search import FLAGS, GROUPS, Filter
 from annotation.models import Membership, Role
+from annotation.suggestions import common_values
 from annotation.views.base import campaign_view, page
 from demur.errors import Invalid
 from demur.text import counted

@@ -33,7 +33,9 @@ def _waiting_page(request: HttpRequest, member: Membership, job: Job) -> HttpRes
     if not job.unfinished:
         return HttpResponseClientRefresh()
     waited = (timezone.now() - job.created_at).total_seconds()
-    response = page(request, member, "annotation/measuring.html#waiting", job=job, waited=waited)
+    # Messages stay queued for the page that follows.
+    context = {"job": job, "waited": waited, "messages": ()}
+    response = page(request, member, "annotation/measuring.html#waiting", **context)
     response.status_code = 202
     return response
 
@@ -64,6 +66,8 @@ def campaign_view(role: Role | None = None) -> Callable[[View], View]:
         @wraps(view)
         def guarded(request: HttpRequest, slug: str, **arguments: Any) -> HttpResponseBase:
             member = member_of(signed_in(request), slug, role)
+            if role == Role.MANAGER and request.method == "POST":
+                measuring.drop_measurements(member)
             try:
                 return view(request, member, **arguments)
             except _Pending as pending:

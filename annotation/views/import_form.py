@@ -16,7 +16,8 @@ from annotation.importing.roles import (
     is_by_machine,
     judging_roles,
 )
-from annotation.models import Campaign, ImportBatch
+from annotation.models import ImportBatch
+from annotation.suggestions import common_values
 from annotation.taxonomy import Taxonomy
 from demur.errors import Invalid
 from demur.tables.table import Choice
@@ -67,11 +68,6 @@ def _value_rows(batch: ImportBatch, options: Options) -> list[dict[str, Any]]:
     return [rows[value] for value in sorted(rows)]
 
 
-def _known_models(campaign: Campaign) -> list[str]:
-    """From a random sample: uids are hashes."""
-    return sorted(set(campaign.items.order_by("uid").values_list("model", flat=True)[:1000]) - {""})
-
-
 def form_context(batch: ImportBatch) -> dict[str, Any]:
     options, surveys = Options.from_json(batch.options), batch.survey or []
     columns: dict[str, dict[str, Any]] = {}
@@ -105,7 +101,7 @@ def form_context(batch: ImportBatch) -> dict[str, Any]:
         "role_groups": _role_groups(list(judging), batch.campaign.taxonomy),
         "value_rows": _value_rows(batch, options),
         "behaviours": BEHAVIOURS,
-        "known_models": _known_models(batch.campaign),
+        "known_models": common_values(batch.campaign)["model"],
     }
 
 

@@ -7,15 +7,12 @@ from pathlib import Path
 
 from benchmarks.installation import Installation, PageLabeller, download, free_port
 from benchmarks.measuring import Cost, measured
-from benchmarks.workload import OUTCOMES, write_items, write_rows
+from benchmarks.workload import OUTCOMES, rows, write_rows
 
-TWO_LABELS = [
-    choice
-    for column in "ab"
-    for choice in (
-        {"column": column, "role": "label"},
-        {"column": f"{column}_by", "role": "annotator", "of": column},
-    )
+LABEL_COLUMNS = [
+    *({"column": each, "role": "label"} for each in "ab"),
+    *({"column": f"{each}_by", "role": "annotator", "of": each} for each in "ab"),
+    {"column": "decision", "role": "decision"},
 ]
 FIRST_IN_QUEUE = """from annotation.models import Item
 items = Item.objects.filter(campaign__slug={slug!r}).order_by("position")
@@ -41,13 +38,20 @@ class Demur:
         return slug
 
     def file_of(self, items: int, *, labelled: bool = False) -> Path:
-        return write_items(self.site.home / "items.jsonl", items, labelled=labelled)
+        """Every disagreement is decided, so that an export holds every item, as a peer's does."""
+        records = rows(items, labelled=labelled)
+        if labelled:
+            records = (row | {"decision": row["a"] * (row["a"] != row["b"])} for row in records)
+        return write_rows(self.site.home / "items.jsonl", records)
 
     def load(self, items: int, *, labelled: bool = False) -> tuple[str, Cost]:
         """A new campaign, and the cost of importing its items through the API."""
         slug, file = self.create(), self.file_of(items, labelled=labelled)
         with measured(self.server.pid) as cost:
-            self.site.upload(self.lead, slug, file, columns=TWO_LABELS * labelled)
+            self.site.upload(self.lead, slug, file, columns=LABEL_COLUMNS * labelled)
+        status = self.lead.get(f"{self.site.api(slug)}status/").json()
+        if (status["items"], status["gold"]) != (items, items * labelled):
+            raise RuntimeError(f"The import is not whole: {status}")
         return slug, cost
 
     def page(self, slug: str, name: str) -> str:

@@ -22,6 +22,7 @@ PROGRESS_SECONDS = 0.5
 HEARTBEAT_SECONDS = 3
 PRESUMED_DEAD_AFTER = timedelta(seconds=20)
 MOST_ATTEMPTS = 5
+RESULTS_KEPT = timedelta(minutes=1)
 
 
 class Cancelled(UserError):
@@ -141,6 +142,13 @@ def run_here(job_id: int, watcher: Report) -> None:
     taken = {"state": Job.State.RUNNING, "error": "", "attempts": F("attempts") + 1}
     _update(job_id, (*Job.UNFINISHED, Job.State.FAILED), None, **taken)
     run_claimed(job_id, watcher)
+
+
+def drop_untaken_results() -> None:
+    old = Job.objects.filter(state=Job.State.DONE, heartbeat__lt=timezone.now() - RESULTS_KEPT)
+    if (untaken := old.exclude(result="")).exists():
+        with write_transaction():
+            untaken.delete()
 
 
 def requeue_abandoned() -> list[int]:

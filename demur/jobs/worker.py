@@ -13,7 +13,7 @@ from kombu.exceptions import KombuError
 from demur.errors import UserError
 from demur.home import private_folder
 from demur.jobs.models import Job
-from demur.jobs.running import claim, requeue_abandoned, run_claimed
+from demur.jobs.running import claim, drop_untaken_results, requeue_abandoned, run_claimed
 from demur.logs import describe_error
 
 SWEEP_SECONDS = 3
@@ -71,6 +71,7 @@ def _sweep_forever() -> None:
         try:
             for job_id in requeue_abandoned():
                 _send(job_id)
+            drop_untaken_results()
         except (Error, OSError) as error:
             logger.warning("Cannot look for abandoned jobs: %s", describe_error(error))
         time.sleep(SWEEP_SECONDS)

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from demur.json_text import json_bytes
+from demur.json_text import json_bytes, to_json
 from exports.formats import Bundle
 
 # Each column, with its width in a workbook.
@@ -19,5 +19,9 @@ def flat_columns(bundle: Bundle) -> dict[str, int]:
 
 
 def flat_cells(row: Any) -> list[Any]:
-    nested = (json_bytes(row[name]).decode() for name in AS_JSON)
+    # Only metadata has floats, which are to be spelt as in the release.
+    nested = (
+        to_json(row[name]) if name == "metadata" and row[name] else json_bytes(row[name]).decode()
+        for name in AS_JSON
+    )
     return [*(row[name] for name in PLAIN), *row["votes"].values(), *nested]

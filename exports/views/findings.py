@@ -6,8 +6,8 @@ from django.http import HttpRequest, StreamingHttpResponse
 from django.http.response import HttpResponseBase
 from django.utils.http import content_disposition_header
 
-from adjudication.browser.listing import common_values
 from annotation.models import Campaign, Membership, Role
+from annotation.suggestions import common_values
 from annotation.views.base import campaign_view, measured, page
 from demur.errors import Invalid
 from exports.findings.pairing import Contrast, contrast
@@ -35,11 +35,12 @@ def report_response(
 
 def findings_for(campaign: Campaign, *, by: list[str], **pairing: str) -> dict[str, Any]:
     """A choice that cannot be met gives its cause, and the findings without it."""
+    paired = None
     try:
         paired = contrast(campaign, **pairing) if pairing["first"] or pairing["second"] else None
         return {"findings": find(campaign, by), "contrast": paired}
     except Invalid as error:
-        return {"findings": find(campaign), "contrast": None, "refusal": str(error)}
+        return {"findings": find(campaign), "contrast": paired, "refusal": str(error)}
 
 
 @campaign_view(Role.MANAGER)
@@ -51,6 +52,8 @@ def findings(request: HttpRequest, member: Membership) -> HttpResponseBase:
     asked["by"] = query.getlist("by")
     if format := query.get("download"):
         found = findings_for(campaign, **asked)
+        if "refusal" in found:
+            raise Invalid(found["refusal"])
         return report_response(campaign, format, found["findings"], found["contrast"])
     found = measured(request, member, findings_for, campaign, **asked)
     if "refusal" in found:

@@ -5,10 +5,10 @@ from django.http.response import HttpResponseBase
 from django.shortcuts import redirect
 from django.views.decorators.http import require_POST
 
-from adjudication.browser.listing import common_values
 from adjudication.status import totals
 from adjudication.views.items import posted_selection
 from annotation.models import Membership, Role
+from annotation.suggestions import common_values
 from annotation.views.base import campaign_view, measured, page
 from demur.db import snapshot
 from demur.text import checked

@@ -2,8 +2,8 @@ from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
-from adjudication.browser.listing import common_values
 from annotation.models import Membership, Role
+from annotation.suggestions import common_values
 from annotation.views.agreement import heat_map
 from annotation.views.base import campaign_view, measured, page
 from demur.errors import Invalid

@@ -3,8 +3,11 @@
 import re
 
 import pytest
+from django.utils import timezone
 
 from annotation import measuring
+from demur.jobs.models import Job
+from demur.jobs.running import RESULTS_KEPT, drop_untaken_results
 from tests.world import FINE, OVER, command, pairs, run_jobs
 
 PAGES = [
@@ -76,3 +79,28 @@ def test_erasing_someone_drops_results_that_name_them(labelled, monkeypatch):
     assert '"ada"' in measuring.measurements().get().result
     command("erase", "ada")
     assert not measuring.measurements().exists()
+
+
+def test_a_change_drops_what_was_measured_before_it(labelled, monkeypatch):
+    monkeypatch.setattr(measuring, "LARGE", 0)
+    browser, address = labelled.lead.browser, f"/c/{labelled.slug}/annotators/"
+    browser.get(address)
+    run_jobs()
+    ada = labelled.campaign.members.get(name="ada")
+    assert browser.post(f"{address}{ada.pk}/", {"excluded": 1}, follow=True).status_code == 202
+    run_jobs()
+    shown = browser.get(address)
+    assert "Done, for ada." in shown.text
+    assert [each["name"] for each in shown.context["people"] if each["excluded"]] == ["ada"]
+
+
+def test_a_result_that_nobody_takes_is_dropped(labelled, monkeypatch):
+    monkeypatch.setattr(measuring, "LARGE", 0)
+    labelled.lead.page("agreement/")
+    run_jobs()
+    others = Job.objects.count() - 1
+    drop_untaken_results()
+    assert measuring.measurements().exists()
+    Job.objects.update(heartbeat=timezone.now() - RESULTS_KEPT)
+    drop_untaken_results()
+    assert (measuring.measurements().count(), Job.objects.count()) == (0, others)

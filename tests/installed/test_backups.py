@@ -96,6 +96,20 @@ def test_a_deletion_that_an_upgrade_interrupted_goes_on(tmp_path):
             assert time.monotonic() < deadline, old.log
 
 
+def test_a_deleted_campaign_leaves_no_text_in_the_sqlite_file(tmp_path):
+    site, file = Installation(tmp_path / "home"), tmp_path / "long.csv"
+    file.write_text(f"prompt,response\nHello,{'unmistakable ' * 5000}\n")
+    site.run("campaign", "create", "gone")
+    site.run("import", "gone", file)
+
+    def is_on_disk():
+        return any(b"unmistakable" in path.read_bytes() for path in site.home.glob("demur.sqlite*"))
+
+    assert is_on_disk()
+    site.run("campaign", "delete", "gone", "--name", "gone")
+    assert not is_on_disk()
+
+
 def test_sqlite_is_copied_before_a_migration_and_a_newer_database_is_refused(tmp_path):
     site = Installation(tmp_path / "home")
     site.run("campaign", "create", "kept")
