@@ -87,9 +87,9 @@ class Installation:
         self.await_import(lead, slug, batch["id"])
 
     def await_import(self, lead: requests.Session, slug: str, number: int) -> None:
-        address = f"{self.api(slug)}imports/{number}/"
+        address, started = f"{self.api(slug)}imports/{number}/", time.monotonic()
         while (batch := lead.get(address).json())["state"].endswith("ing"):
-            time.sleep(0.1)
+            time.sleep(0.02 + (time.monotonic() - started) / 100)  # late by little, at any size
         if batch["state"] == "failed":
             raise RuntimeError(batch["job"]["error"])
 

@@ -36,7 +36,7 @@ if settings.DEMUR_BROKER_URL.startswith("filesystem:"):
     _folder = str(private_folder(settings.DEMUR_HOME / "broker"))
     app.conf.broker_transport_options = {
         **dict.fromkeys(("data_folder_in", "data_folder_out", "control_folder"), _folder),
-        "polling_interval": 0.1,
+        "polling_interval": 0.025,
     }
 
 
