@@ -5,7 +5,7 @@ from typing import NotRequired, TypedDict
 
 from adjudication.cases import next_case
 from adjudication.decisions import can_change, own_view
-from adjudication.models import Case, Comment, Decision
+from adjudication.models import Case, Comment, Decision, Gold
 from adjudication.precedents import showable_to
 from adjudication.routing import is_controversial, majority_answers
 from adjudication.settling import load_ballots
@@ -115,7 +115,9 @@ def comments_on(item_id: int) -> list[CommentEntry]:
 
 def _siblings(member: Membership, item: Item) -> list[Sibling]:
     same_prompt = member.campaign.gold.filter(prompt_key=item.prompt_key).exclude(item=item)
-    found = showable_to(member, same_prompt).select_related("item__content", "decision")
+    # By id, or SQLite would walk all of the campaign's gold, for the order of another index.
+    found = showable_to(member, Gold.objects.filter(pk__in=same_prompt))
+    found = found.select_related("item__content", "decision")
     shown = list(found.order_by("source", "pk")[:SIBLINGS_SHOWN])
     note_votes_shown(member, [gold.pk for gold in shown])
     return [

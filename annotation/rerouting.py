@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from annotation.models import Campaign, Membership
+from annotation.models import Campaign, Item, Membership
 from annotation.seats import recount_seats, release_leases
 from annotation.signals import route_again
 from demur.accounts.models import User
@@ -32,7 +32,7 @@ def refresh_items(campaign: Campaign, item_ids: Sequence[int]) -> None:
 
 def reroute(progress: Report, *, campaign_id: int, member_id: int | None) -> None:
     campaign = Campaign.objects.get(pk=campaign_id)
-    items = campaign.items.filter(assignments__member=member_id) if member_id else campaign.items
+    items = Item.objects.filter(assignments__member=member_id) if member_id else campaign.items
     # In the queue's order, so that the seats which open are offered in that order too.
     item_ids = list(items.order_by("position").values_list("pk", flat=True))
     counted = counting(item_ids, "Routing", progress)
@@ -66,4 +66,5 @@ def set_excluded(
         action = "labels excluded" if excluded else "labels included again"
         record(by, action, campaign.pk, member=member.name)
         job = plan_rerouting(campaign, member)
-    start(job, member.label_count, watcher)
+    # Their items lie scattered, and each costs as much as ten that lie together.
+    start(job, min(10 * member.label_count, campaign.items.count()), watcher)
