@@ -5,10 +5,11 @@ A job's result is shown once, with its time, and then dropped. So is one that no
 
 import json
 from collections.abc import Callable
+from datetime import datetime
 from typing import Any
 
 from django.apps import apps
-from django.db.models import Model, QuerySet
+from django.db.models import Model, Q, QuerySet
 from django.utils import timezone
 from django.utils.module_loading import import_string
 
@@ -26,6 +27,13 @@ LARGE = 150_000
 
 def is_large(campaign: Campaign) -> bool:
     return campaign.items.all()[LARGE:].exists()
+
+
+def change_since(campaign: Campaign, began: datetime) -> str | None:
+    """The title of any bulk work that a measurement may have caught half done."""
+    overlapping = Q(state__in=Job.UNFINISHED) | Q(heartbeat__gte=began)
+    jobs = Job.objects.filter(overlapping, scope=campaign.pk)
+    return jobs.values_list("title", flat=True).first()
 
 
 def run_measure(progress: Report, *, member_id: int, call: list[Any]) -> Any:

@@ -29,6 +29,7 @@ from exports.models import Release, ReleaseBlock
 
 BLOCK_BYTES = 1 << 20
 CHANGES_LISTED = 200
+BLOCKS_READ_IN_A_SECOND = 600
 
 
 class Standing(Struct):
@@ -160,6 +161,12 @@ def compare_releases(old: Release, new: Release, progress: Report) -> Comparison
             found["changes"] += [change] * (len(found["changes"]) < CHANGES_LISTED)
     found["removed"] = len(before)
     return found
+
+
+def is_slow_to_compare(campaign: Campaign, *numbers: int) -> bool:
+    """Long conversations make it so even where the items are few."""
+    compared = campaign.releases.filter(number__in=numbers)
+    return ReleaseBlock.objects.filter(release__in=compared).count() > BLOCKS_READ_IN_A_SECOND
 
 
 def compare_for(member: Membership, old: int, new: int) -> Comparison:

@@ -45,17 +45,21 @@ def measured(
     member: Membership,
     function: Callable[..., T],
     subject: Model,
+    is_slow: bool = False,
     /,
     **arguments: Any,
 ) -> T:
-    """`function(subject, **arguments)`. In a large campaign, the page waits for a job instead."""
-    if not measuring.is_large(member.campaign):
-        return function(subject, **arguments)
-    job = measuring.job_for(member, function, subject, arguments)
-    if job.unfinished or is_htmx(request):  # the waiting page asks, and then reloads
-        raise _Pending(job)
-    result = measuring.take_result(job)
-    messages.info(request, f"Measured at {job.created_at:%H:%M:%S} UTC. Reload to measure again.")
+    """`function(subject, **arguments)`. If it is slow, as in any large campaign, a job does it."""
+    if is_slow or measuring.is_large(member.campaign):
+        job = measuring.job_for(member, function, subject, arguments)
+        if job.unfinished or is_htmx(request):  # the waiting page asks, and then reloads
+            raise _Pending(job)
+        began, result = job.created_at, measuring.take_result(job)
+        messages.info(request, f"Measured at {began:%H:%M:%S} UTC. Reload to measure again.")
+    else:
+        began, result = timezone.now(), function(subject, **arguments)
+    if change := measuring.change_since(member.campaign, began):
+        messages.warning(request, f"{change}: these figures are still changing. Reload in a while.")
     return result
 
 

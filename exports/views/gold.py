@@ -81,9 +81,12 @@ def export_selection(request: HttpRequest, member: Membership) -> HttpResponseBa
 def release(request: HttpRequest, member: Membership, number: int) -> HttpResponse:
     campaign, against = member.campaign, number_in(request.GET, "against")
     shown = releases.release_numbered(campaign, number)
-    comparison = against and measured(
-        request, member, releases.compare_for, member, old=against, new=number
-    )
+    comparison = None
+    if against:
+        is_slow = releases.is_slow_to_compare(campaign, against, number)
+        comparison = measured(
+            request, member, releases.compare_for, member, is_slow, old=against, new=number
+        )
     return page(
         request,
         member,

@@ -6,8 +6,11 @@ import pytest
 from django.utils import timezone
 
 from annotation import measuring
+from annotation.rerouting import set_excluded
+from demur.jobs import starting
 from demur.jobs.models import Job
 from demur.jobs.running import RESULTS_KEPT, drop_untaken_results
+from exports import releases
 from tests.world import FINE, OVER, command, pairs, run_jobs
 
 PAGES = [
@@ -63,6 +66,13 @@ def test_the_page_waits_for_a_job_and_then_shows_the_same(labelled, monkeypatch,
     assert browser.get(address).status_code == 202, "a later visit is measured anew"
 
 
+def test_heavy_releases_of_few_items_are_compared_by_a_job(labelled, monkeypatch):
+    monkeypatch.setattr(releases, "BLOCKS_READ_IN_A_SECOND", 1)
+    assert labelled.lead.page("releases/2/", against=1).status_code == 202
+    run_jobs()
+    assert labelled.lead.page("releases/2/", against=1).context["comparison"]["added"] == 1
+
+
 def test_a_result_goes_to_whoever_asked_and_a_refusal_keeps_its_cause(labelled, monkeypatch):
     monkeypatch.setattr(measuring, "LARGE", 0)
     labelled.lead.page("judges/scorecard/", judge="nobody")
@@ -92,6 +102,21 @@ def test_a_change_drops_what_was_measured_before_it(labelled, monkeypatch):
     shown = browser.get(address)
     assert "Done, for ada." in shown.text
     assert [each["name"] for each in shown.context["people"] if each["excluded"]] == ["ada"]
+
+
+@pytest.mark.parametrize("large", [0, 100])
+def test_figures_from_during_an_exclusion_say_so(labelled, monkeypatch, large):
+    def warns():
+        if labelled.lead.page("agreement/").status_code == 202:
+            run_jobs()
+        return "Routing items again: these figures" in labelled.lead.page("agreement/").text
+
+    monkeypatch.setattr(measuring, "LARGE", large)
+    monkeypatch.setattr(starting, "SMALL", 1)
+    set_excluded(labelled.campaign.members.get(name="ada"), True, by=None)
+    assert warns()
+    run_jobs()
+    assert not warns()
 
 
 def test_a_result_that_nobody_takes_is_dropped(labelled, monkeypatch):
