@@ -4,7 +4,8 @@ from collections.abc import Callable, Sequence
 from datetime import timedelta
 from typing import Any
 
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet, Subquery
+from django.db.models.lookups import IsNull
 from django.utils import timezone
 
 from adjudication.models import Case, Review
@@ -37,7 +38,9 @@ def barred(campaign: Campaign, member: Any, outer: Callable[[str], Any] = OuterR
     if OptOut.objects.filter(member__campaign=campaign).exists():  # or the items need no join
         rule |= Q(Exists(OptOut.objects.filter(member=member, category=outer("item__category"))))
     if not campaign.allow_own_cases:
-        rule |= Q(Exists(Label.objects.filter(member=member, item=outer("item"))))
+        own = Label.objects.filter(member=member, item=outer("item"))
+        # For an EXISTS here, PostgreSQL would read every label first.
+        rule |= Q(IsNull(Subquery(own.values("item")[:1]), False))
     return rule
 
 

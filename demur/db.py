@@ -12,6 +12,8 @@ from typing import Any, TypeVar
 import msgspec
 from django.conf import settings
 from django.db import connection, connections, models, transaction
+from django.db.backends.signals import connection_created
+from django.dispatch import receiver
 from django.utils import timezone
 
 from demur.home import file_lock
@@ -147,6 +149,13 @@ def insert_rows(
         for size, group in groupby(chunked(rows, ROWS_A_STATEMENT), len):
             sql = f"INSERT INTO {target} VALUES {', '.join([one_row] * size)}"
             cursor.executemany(sql, [list(chain.from_iterable(chunk)) for chunk in group])
+
+
+@receiver(connection_created)
+def _without_jit(connection: Any, **_: Any) -> None:
+    """PostgreSQL would spend longer compiling these queries than running them."""
+    if connection.vendor == "postgresql":
+        connection.connection.execute("SET jit = off")
 
 
 def refresh_statistics(*tables: Any) -> None:
