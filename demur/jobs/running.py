@@ -127,7 +127,9 @@ def run_claimed(job_id: int, watcher: Report = unreported) -> None:
         result = import_string(job.function)(heartbeat.report, **job.arguments)
     except BaseException as error:
         cause = str(error) if isinstance(error, UserError) else describe_error(error)
-        _update(job_id, Job.UNFINISHED, job.attempts, state=Job.State.FAILED, error=cause)
+        stored = _update(job_id, Job.UNFINISHED, job.attempts, state=Job.State.FAILED, error=cause)
+        if not stored and isinstance(error, FileNotFoundError):  # its files went with it
+            raise Cancelled("The job was cancelled.") from error
         raise
     else:
         ending = {"state": Job.State.DONE, "result": "" if result is None else to_json(result)}

@@ -23,6 +23,11 @@ def crashes(progress):
     raise KeyError("a confidential response")
 
 
+def loses_its_file(progress):
+    progress("Reading", 0, 1)
+    raise FileNotFoundError
+
+
 def silence(job, **values):
     Job.objects.filter(pk=job.pk).update(heartbeat=timezone.now() - timedelta(minutes=1), **values)
 
@@ -51,6 +56,14 @@ def test_a_cancelled_job_stops_at_its_next_report(monkeypatch):
         running.run_here(job.pk, lambda _, done, __: (seen.append(done), running.cancel(job.pk)))
     job.refresh_from_db()
     assert (seen, job.state) == ([0], "cancelled")
+
+
+def test_a_lost_file_is_no_failure_once_the_job_is_cancelled():
+    wanted, unwanted = (running.create_job(loses_its_file) for _ in range(2))
+    with pytest.raises(FileNotFoundError):
+        running.run_here(wanted.pk, lambda *_: None)
+    with pytest.raises(running.Cancelled):
+        running.run_here(unwanted.pk, lambda *_: running.cancel(unwanted.pk))
 
 
 def test_only_a_silent_job_is_queued_again_and_not_for_ever():
