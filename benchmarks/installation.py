@@ -8,7 +8,7 @@ import subprocess
 import sys
 import time
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -79,12 +79,14 @@ class Installation:
     def create(self, lead: requests.Session, slug: str) -> None:
         lead.post(f"{self.url}/api/v1/campaigns/", json={"slug": slug}).raise_for_status()
 
-    def upload(self, lead: requests.Session, slug: str, file: Path, **options: Any) -> None:
-        """Import through the API, and wait until the worker is done."""
-        with file.open("rb") as content:
-            form = {"options": json.dumps(options)}
-            batch = lead.post(f"{self.api(slug)}imports/", form, files={"files": content}).json()
-        self.await_import(lead, slug, batch["id"])
+    def uploader(
+        self, lead: requests.Session, slug: str, file: Path, **options: Any
+    ) -> Callable[[], None]:
+        """Encodes the request now. The call sends it, and waits until the import is done."""
+        form, files = {"options": json.dumps(options)}, {"files": (file.name, file.read_bytes())}
+        request = requests.Request("POST", f"{self.api(slug)}imports/", data=form, files=files)
+        encoded = lead.prepare_request(request)
+        return lambda: self.await_import(lead, slug, lead.send(encoded).json()["id"])
 
     def await_import(self, lead: requests.Session, slug: str, number: int) -> None:
         address, started = f"{self.api(slug)}imports/{number}/", time.monotonic()

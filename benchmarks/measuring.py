@@ -1,5 +1,6 @@
 """Time and memory, measured from outside."""
 
+import os
 import statistics
 import threading
 import time
@@ -50,6 +51,7 @@ def measured(pid: int) -> Iterator[Cost]:
             if done.wait(0.05):
                 return
 
+    os.sync()  # or a commit would wait for files that the benchmark itself has just written
     sampler = threading.Thread(target=sample)
     sampler.start()
     started = time.perf_counter()

@@ -186,7 +186,7 @@ class Contest:
                 (duration(own), f"{duration(theirs[kind])} as {kind}"),
                 theirs[kind] / own,
             )
-            yield Row(f"Export 10,000 items, {format}", figures, f"{ratio:.0f}×", ratio >= wanted)
+            yield Row(f"Export 10,000 items, {format}", figures, f"{ratio:.1f}×", ratio >= wanted)
 
     def agreement(self) -> Iterator[Row]:
         plain = _plain_bootstrap(100_000)

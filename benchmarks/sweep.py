@@ -238,7 +238,8 @@ def run_sweeps(site: Installation, shape: Shape, sizes: list[int]) -> None:
     small = write_rows(site.home / "small.jsonl", rows(50, shape, labelled=1))
     for number in range(shape.neighbours):
         site.create(lead, slug := f"neighbour-{number}")
-        site.upload(lead, slug, small, columns=[{"column": each, "role": "label"} for each in "ab"])
+        labels = [{"column": each, "role": "label"} for each in "ab"]
+        site.uploader(lead, slug, small, columns=labels)()
     columns = [sweep(Stopwatch(site, lead), shape, size) for size in sizes]
     print("| Work |", *(f"{size:,} items |" for size in sizes))
     print("|---" * (len(sizes) + 1) + "|")

@@ -47,8 +47,9 @@ class Demur:
     def load(self, items: int, *, labelled: bool = False) -> tuple[str, Cost]:
         """A new campaign, and the cost of importing its items through the API."""
         slug, file = self.create(), self.file_of(items, labelled=labelled)
+        upload = self.site.uploader(self.lead, slug, file, columns=LABEL_COLUMNS * labelled)
         with measured(self.server.pid) as cost:
-            self.site.upload(self.lead, slug, file, columns=LABEL_COLUMNS * labelled)
+            upload()
         status = self.lead.get(f"{self.site.api(slug)}status/").json()
         if (status["items"], status["gold"]) != (items, items * labelled):
             raise RuntimeError(f"The import is not whole: {status}")

@@ -6,13 +6,16 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 BLOCK_CHARACTERS = 1 << 16
-_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+_FORMULA_STARTS = frozenset("=+-@\t\r")
 
 
-def _csv_cell(value: Any) -> Any:
-    if isinstance(value, str):
-        return "'" + value if value.startswith(_FORMULA_STARTS) else value
-    return str(value).lower() if isinstance(value, bool) else value
+def _guarded(row: Sequence[Any]) -> list[Any]:
+    return [
+        ("'" + value if value[:1] in _FORMULA_STARTS else value)
+        if isinstance(value, str)
+        else ("true" if value is True else "false" if value is False else value)
+        for value in row
+    ]
 
 
 def csv_blocks(rows: Iterable[Sequence[Any]]) -> Iterator[bytes]:
@@ -21,7 +24,7 @@ def csv_blocks(rows: Iterable[Sequence[Any]]) -> Iterator[bytes]:
     buffer.write("\ufeff")
     writer = csv.writer(buffer)
     for row in rows:
-        writer.writerow(map(_csv_cell, row))
+        writer.writerow(_guarded(row))
         if buffer.tell() > BLOCK_CHARACTERS:
             yield buffer.getvalue().encode()
             buffer.seek(0)

@@ -4,11 +4,13 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from tempfile import TemporaryFile
 from typing import Any
+from zipfile import ZIP_DEFLATED, ZipFile
 
 from openpyxl import Workbook
 from openpyxl.cell import WriteOnlyCell
 from openpyxl.styles import Font, PatternFill
 from openpyxl.utils import get_column_letter
+from openpyxl.writer.excel import ExcelWriter
 
 from demur.errors import Invalid
 from demur.tables.table import blocks_of
@@ -82,8 +84,9 @@ def workbook_blocks(
         for count, row in enumerate(rows, 1):
             if count >= SHEET_ROWS:
                 raise Invalid(f"A worksheet holds {SHEET_ROWS - 1:,} rows. Use CSV or JSON Lines.")
-            sheet.append([workbook_cell(sheet, value) for value in row])
+            sheet.append([workbook_cell(sheet, v) if isinstance(v, str) else v for v in row])
         sheet.auto_filter.ref = f"A1:{get_column_letter(len(widths))}{count + 1}"
     with TemporaryFile() as file:
-        book.save(file)
+        # What `book.save` does, with lighter compression.
+        ExcelWriter(book, ZipFile(file, "w", ZIP_DEFLATED, compresslevel=1)).save()
         yield from blocks_of(file)

@@ -5,7 +5,7 @@ from demur.json_text import to_json
 from demur.tables.workbook_writing import workbook_blocks
 from exports.datasheet import agreement_lines
 from exports.formats import Bundle, Files
-from exports.formats.flat import flat_cells, flat_columns
+from exports.formats.flat import flat_columns, flat_rows
 
 LABEL_COLUMNS = {
     **{"pseudonym": 18, "round": 10, "outcome": 25, "controversial": 15, "contested": 12},
@@ -30,7 +30,7 @@ def files(bundle: Bundle) -> Files:
     columns = {name: width for name, width in flat_columns(bundle).items() if name != "labels"}
     datasheet = [(title, *line) for title, lines in bundle.datasheet for line in lines]
     sheets = {
-        "Gold": (columns, (flat_cells(row)[:-1] for row in bundle.rows())),
+        "Gold": (columns, (cells[:-1] for cells in flat_rows(bundle))),
         "Labels": ({"uid": 22, **LABEL_COLUMNS, "answers": 40}, _labels(bundle)),
         "Agreement": (FACT_COLUMNS, agreement_lines(bundle.facts)),
         "Datasheet": ({"Section": 30, **FACT_COLUMNS}, datasheet),
