@@ -46,16 +46,17 @@ def test_enter_saves_and_shows_the_next_item_in_one_request_and_a_draft_survives
 
 
 def test_a_failed_submit_is_visible_keeps_the_answer_and_saves_once_on_retry(work):
-    page = work.page
+    page, pending = work.page, []
+    # One route throughout, from before the page loads: a change of routes can race with a request.
+    page.route("**/label/", lambda route: pending.pop(0)(route) if pending else route.continue_())
+    page.reload()
     draft(page)
     failures = {
         "error 500": lambda route: route.fulfill(status=500),
         "cannot be reached": lambda route: route.abort(),
         "error 502": lambda route: (route.fetch(), route.fulfill(status=502)),  # saved, answer lost
     }
-    # One route throughout: removing a spent one can race with the request that it holds.
-    pending = list(failures.values())
-    page.route("**/label/", lambda route: pending.pop(0)(route) if pending else route.continue_())
+    pending.extend(failures.values())
     for message in failures:
         press(page, "Enter")
         expect(page.locator("#trouble")).to_contain_text(message)
